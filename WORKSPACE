@@ -1,0 +1,5 @@
+workspace(name = "tenure")
+
+load("//tools/bazel:deps.bzl", "tenure_dependencies")
+
+tenure_dependencies()
