@@ -1,0 +1,93 @@
+// A garbage-collected heap. This header brings in the whole C++ API.
+#ifndef TENURE_HEAP_H_
+#define TENURE_HEAP_H_
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "tenure/field.h"    // IWYU pragma: export
+#include "tenure/finding.h"  // IWYU pragma: export
+#include "tenure/layout.h"   // IWYU pragma: export
+#include "tenure/mutator.h"  // IWYU pragma: export
+#include "tenure/object.h"   // IWYU pragma: export
+#include "tenure/options.h"  // IWYU pragma: export
+#include "tenure/roots.h"    // IWYU pragma: export
+#include "tenure/stats.h"    // IWYU pragma: export
+#include "tenure/tracer.h"   // IWYU pragma: export
+#include "tenure/type.h"     // IWYU pragma: export
+
+namespace tenure {
+namespace internal {
+class HeapImpl;
+}  // namespace internal
+
+enum class Space : uint8_t {
+  kOutside,  // Not in this heap.
+  kYoung,    // The nursery, or the current half in `semispace`.
+  kOld,
+  kLarge,
+};
+
+enum class CallbackId : uint64_t {};
+
+// Heaps are independent of each other. One thread at a time may use a heap. No method of Heap
+// collects.
+class Heap {
+ public:
+  // Fails with a message that names the option or the declaration at fault.
+  static absl::StatusOr<std::unique_ptr<Heap>> Create(const Options& options = {},
+                                                      const Host& host = {});
+
+  // Frees every object, and writes the `stats` file.
+  ~Heap();
+  Heap(const Heap&) = delete;
+  Heap& operator=(const Heap&) = delete;
+
+  // It lives as long as the heap.
+  Mutator& mutator();
+
+  // Registers C++ types (see layout.h), stopping at the first that is refused.
+  template <class... Types>
+  absl::Status Register() {
+    static_assert((std::is_same_v<decltype(Types::Describe()), Layout<Types>> && ...),
+                  "each type needs its own `static auto Describe()`, returning a tenure::Layout");
+    absl::Status status;
+    static_cast<void>(((status = Register(Types::Describe().spec()).status()).ok() && ...));
+    return status;
+  }
+
+  // Fails with a message that names the type and the fault. Types can be added at any time.
+  absl::StatusOr<Type> Register(const TypeSpec& spec);
+
+  // See tracer.h for what callbacks may do. `name` appears in diagnostics.
+  CallbackId AddRootCallback(std::string name, RootCallback callback, void* context);
+  CallbackId AddAfterTraceCallback(AfterTraceCallback callback, void* context);
+  void RemoveCallback(CallbackId id);
+
+  // The options in force, with the mode, the limit and the address space filled in.
+  const Options& options() const;
+
+  Stats stats() const;
+
+  // Where an object is now. Only tests and tools should depend on it.
+  Space SpaceOf(const void* object) const;
+
+  // Checks every root and object, and returns the faults, up to 100. It works with any options.
+  // With `check=1` it runs around each collection, and a fault stops the program.
+  std::vector<Finding> Verify() const;
+
+ private:
+  friend class internal::HeapImpl;
+  explicit Heap(std::unique_ptr<internal::HeapImpl> impl);
+
+  std::unique_ptr<internal::HeapImpl> impl_;
+};
+
+}  // namespace tenure
+
+#endif  // TENURE_HEAP_H_

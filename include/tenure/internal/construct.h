@@ -1,0 +1,95 @@
+// How Mutator::New passes its arguments and runs a constructor. Not for embedders.
+#ifndef TENURE_INTERNAL_CONSTRUCT_H_
+#define TENURE_INTERNAL_CONSTRUCT_H_
+
+#include <cstddef>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+#include "tenure/field.h"
+#include "tenure/internal/layout.h"
+#include "tenure/object.h"
+
+namespace tenure {
+
+class Mutator;
+template <SlotValue V>
+class Local;
+
+namespace internal {
+
+inline MutatorState& StateOf(Mutator& mutator);
+
+template <class T>
+inline constexpr bool kIsWrapper = FieldTraits<T>::kIsField;
+template <class V>
+inline constexpr bool kIsWrapper<Local<V>> = true;
+
+// Reads a Local or a Field, and passes anything else through.
+template <class Arg>
+[[gnu::always_inline]] inline decltype(auto) Unwrap(Arg&& arg) {
+  if constexpr (kIsWrapper<std::remove_cvref_t<Arg>>) {
+    return arg.get();
+  } else {
+    return std::forward<Arg>(arg);
+  }
+}
+
+// The slow path takes small arguments by value, or the fast path would have to keep them in memory.
+template <class Arg, class Plain = std::remove_cvref_t<Arg>>
+using Passed = std::conditional_t<std::is_trivially_copyable_v<Plain> && !std::is_array_v<Plain> &&
+                                      sizeof(Plain) <= 2 * kWordBytes,
+                                  Plain, Arg&&>;
+
+template <class... Args>
+constexpr void CheckArguments() {
+  static_assert((0 + ... + int{std::is_pointer_v<Args>}) < 2,
+                "two arguments are temporary pointers, and if computing one allocates, the other "
+                "goes stale: put the first in a Local");
+}
+
+template <class T>
+constexpr size_t ElementBytes() {
+  if constexpr (HasElements<T>) return sizeof(typename T::Element);
+  return 0;
+}
+
+// Lengths below this make a small, movable object. Comparing with it also rules out overflow.
+constexpr size_t InlineLengths(size_t fixed_bytes, size_t element_bytes, bool non_moving) {
+  if (non_moving || fixed_bytes > kMaxSmallPayloadBytes) return 0;
+  return element_bytes == 0 ? 1 : (kMaxSmallPayloadBytes - fixed_bytes) / element_bytes + 1;
+}
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers"
+#pragma GCC diagnostic ignored "-Wmissing-braces"
+template <class T, class... Args>
+[[gnu::always_inline]] inline T* Construct(void* memory, Args&&... args) {
+  if constexpr (std::is_empty_v<T> && sizeof...(Args) == 0) {
+    return static_cast<T*>(memory);  // It has no byte of its own to initialise.
+  } else if constexpr (std::is_aggregate_v<T>) {
+    return ::new (memory) T{std::forward<Args>(args)...};
+  } else {
+    return ::new (memory) T(std::forward<Args>(args)...);
+  }
+}
+#pragma GCC diagnostic pop
+
+// Stack space for a T's fixed part, with room for a header before it.
+template <class T>
+class Staged {
+ public:
+  static_assert(sizeof(T) <= size_t{64} << 10, "put most of so big a type in a trailing array");
+  void* payload() { return bytes_ + kPrefixBytes; }
+
+ private:
+  static constexpr size_t kPrefixBytes = alignof(T) > 16 ? alignof(T) : 16;
+  // Zeroed, so that padding never carries an old address into the heap.
+  alignas(kPrefixBytes) unsigned char bytes_[kPrefixBytes + RoundUp(sizeof(T), 16)] = {};
+};
+
+}  // namespace internal
+}  // namespace tenure
+
+#endif  // TENURE_INTERNAL_CONSTRUCT_H_

@@ -1,0 +1,107 @@
+// The memory layout that inline code and the collector agree on. Not for embedders.
+#ifndef TENURE_INTERNAL_LAYOUT_H_
+#define TENURE_INTERNAL_LAYOUT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+namespace tenure::internal {
+
+static_assert(sizeof(void*) == 8, "Tenure needs a 64-bit target");
+
+inline constexpr size_t kWordBytes = 8;
+
+// `unit` is a power of two.
+constexpr size_t RoundUp(size_t bytes, size_t unit) { return (bytes + unit - 1) & ~(unit - 1); }
+
+// An object is one header word and then its payload. References point at the payload.
+//
+//   63      37   36   35    32 31    16 15     13 12    3 2    1  0
+//  |   hash   | spare | user  |  type  | padding | words | spare | 1 |
+//
+// `words` counts the header, so masking it out gives the size in bytes. `padding` counts the unused
+// bytes in the last word. A large object has zero in both, and its payload's size in the word
+// before its header. Evacuation replaces the header with the new address, whose low bit is 0.
+inline constexpr uint64_t kHeaderTag = 1;
+inline constexpr uint64_t kHeaderSizeMask = 0x1FF8;
+inline constexpr int kHeaderPaddingShift = 13;
+inline constexpr int kHeaderTypeShift = 16;
+inline constexpr int kHeaderUserShift = 32;
+inline constexpr uint64_t kHeaderUserMask = uint64_t{0xF} << kHeaderUserShift;
+
+// Objects with a bigger payload go to the large-object space.
+inline constexpr size_t kMaxSmallPayloadBytes = kHeaderSizeMask - kWordBytes;
+
+constexpr size_t ObjectBytes(size_t payload_bytes) {
+  return RoundUp(payload_bytes + kWordBytes, kWordBytes);
+}
+
+constexpr uint64_t LargeHeader(uint16_t type) {
+  return uint64_t{type} << kHeaderTypeShift | kHeaderTag;
+}
+
+constexpr uint64_t SmallHeader(uint16_t type, size_t payload_bytes) {
+  const uint64_t padding = (0 - payload_bytes) % kWordBytes;
+  return LargeHeader(type) | padding << kHeaderPaddingShift | ObjectBytes(payload_bytes);
+}
+
+inline uint64_t& HeaderOf(const void* object) {
+  return *reinterpret_cast<uint64_t*>(reinterpret_cast<uintptr_t>(object) - kWordBytes);
+}
+
+inline size_t PayloadBytes(const void* object) {
+  const uint64_t header = HeaderOf(object);
+  const size_t bytes = header & kHeaderSizeMask;
+  if (bytes == 0) return HeaderOf(&HeaderOf(object));
+  return bytes - kWordBytes - (header >> kHeaderPaddingShift) % kWordBytes;
+}
+
+// The card table has three levels. A byte at each stands for 512 bytes of the level below, so a
+// minor collection steps over clean memory 16 MiB at a time.
+inline constexpr int kCardLevels = 3;
+inline constexpr int kCardShift = 6;
+inline constexpr int kCardFanOutShift = 9;
+
+// An address that no `int64_t`, `size_t` or pointer can alias where `long` has 64 bits. Stores to
+// an object's fields therefore do not make the compiler reload a MutatorState.
+using Unaliased = unsigned long long;  // NOLINT(google-runtime-int)
+
+// The slots of a mutator's Locals of one kind.
+struct LocalStack {
+  Unaliased top = 0;
+  Unaliased limit = 0;  // Zero in checking mode, which sends every push to the slow path.
+};
+
+struct MutatorState {
+  // The allocation buffer. It is empty when every allocation has to take the slow path.
+  Unaliased top = 0;
+  Unaliased limit = 0;
+
+  // The barrier fires when `(value & value_mask) == value_pattern` and the slot is covered.
+  Unaliased value_mask = 0;
+  Unaliased value_pattern = 1;
+  Unaliased covered_begin = 0;
+  Unaliased covered_bytes = 0;
+  // `bool`, because a `char` store aliases everything. Null in checking mode, where every store
+  // fires and goes to the library.
+  bool* cards[kCardLevels] = {};
+
+  LocalStack locals[2];  // Indexed by SlotKind.
+  uint32_t no_collect_depth = 0;
+  bool checking = false;
+};
+
+// `offset` is from the start of the memory that the cards cover.
+inline void DirtyCard(bool* const (&cards)[kCardLevels], size_t offset) {
+  cards[0][offset >> kCardShift] = true;
+  cards[1][offset >> (kCardShift + kCardFanOutShift)] = true;
+  cards[2][offset >> (kCardShift + 2 * kCardFanOutShift)] = true;
+}
+
+// Allocation prefetches this far past the bump pointer.
+inline constexpr size_t kAllocationPrefetchBytes = 2048;
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_INTERNAL_LAYOUT_H_

@@ -1,0 +1,111 @@
+// Describing a C++ type to the collector.
+//
+//   struct Closure {
+//     static constexpr tenure::TypeId kTypeId = 7;  // Any constant from 1 to 65535, or an enum.
+//     static auto Describe() {
+//       return tenure::Layout<Closure>("Closure").Field("function", &Closure::function);
+//     }
+//     tenure::Field<Function*> function;
+//     int arity;
+//
+//     // Each of these is optional.
+//     using Element = tenure::Field<Upvalue*>;      // A trailing array: Fields, records or bytes.
+//     void Trace(tenure::Tracer& tracer);           // See TraceCallback for its contract.
+//     static constexpr bool kNonMoving = true;      // Also allows alignas(16).
+//   };
+//
+// Objects move by memcpy and die without a destructor, so a native container sits behind a pointer.
+// A constructor must not allocate from the heap, keep `this` or touch the trailing array.
+#ifndef TENURE_LAYOUT_H_
+#define TENURE_LAYOUT_H_
+
+#include <cstddef>
+#include <string>
+#include <type_traits>
+#include <utility>
+
+#include "tenure/field.h"
+#include "tenure/object.h"
+#include "tenure/tracer.h"
+#include "tenure/type.h"
+
+namespace tenure {
+namespace internal {
+
+// `offsetof` for a pointer to member. Both supported ABIs represent one as its byte offset.
+template <class T, class Member>
+size_t OffsetOf(Member T::*member) {
+  static_assert(sizeof(member) == sizeof(size_t));
+  size_t offset = 0;
+  std::memcpy(&offset, &member, sizeof(offset));
+  return offset;
+}
+
+}  // namespace internal
+
+template <class T>
+class Layout {
+ public:
+  explicit Layout(std::string name) {
+    static_assert(std::is_trivially_copyable_v<T>,
+                  "heap objects move by memcpy and are never destroyed: keep members such as "
+                  "std::string or std::vector behind a pointer");
+    static_assert(static_cast<size_t>(T::kTypeId) - 1 < 65535, "kTypeId must be from 1 to 65535");
+    spec_.id = static_cast<TypeId>(T::kTypeId);
+    spec_.name = std::move(name);
+    spec_.fixed_bytes = internal::FixedBytes<T>();
+    spec_.non_moving = internal::IsNonMoving<T>();
+    if (alignof(T) > spec_.alignment) spec_.alignment = alignof(T);
+    if constexpr (internal::HasElements<T>) DescribeElements<typename T::Element>();
+    if constexpr (requires(T & object, Tracer & tracer) { object.Trace(tracer); }) {
+      spec_.trace = [](void* object, Tracer& tracer, void* /*context*/) {
+        static_cast<T*>(object)->Trace(tracer);
+      };
+    }
+  }
+
+  template <class V, class Base>
+  Layout& Field(std::string name, tenure::Field<V> Base::*member) {
+    spec_.fields.push_back(
+        {std::move(name), internal::OffsetOf<T, tenure::Field<V>>(member), internal::kKindOf<V>});
+    return *this;
+  }
+
+  template <class V, size_t kCount, class Base>
+  Layout& Field(const std::string& name, tenure::Field<V> (Base::*member)[kCount]) {
+    const size_t offset = internal::OffsetOf<T, tenure::Field<V>[kCount]>(member);
+    for (size_t i = 0; i < kCount; ++i) {
+      spec_.fields.push_back({name + "[" + std::to_string(i) + "]",
+                              offset + i * internal::kWordBytes, internal::kKindOf<V>});
+    }
+    return *this;
+  }
+
+  // A reference in each record of the trailing array.
+  template <class V, class Record>
+  Layout& ElementField(std::string name, tenure::Field<V> Record::*member) {
+    spec_.element_fields.push_back(
+        {std::move(name), internal::OffsetOf<typename T::Element, tenure::Field<V>>(member),
+         internal::kKindOf<V>});
+    return *this;
+  }
+
+  const TypeSpec& spec() const { return spec_; }
+
+ private:
+  template <class Element>
+  void DescribeElements() {
+    static_assert(std::is_trivially_copyable_v<Element>, "elements move by memcpy");
+    spec_.element_bytes = sizeof(Element);
+    if (alignof(Element) > spec_.alignment) spec_.alignment = alignof(Element);
+    if constexpr (internal::FieldTraits<Element>::kIsField) {
+      spec_.element_fields.push_back({"", 0, internal::kKindOf<Element>});
+    }
+  }
+
+  TypeSpec spec_;
+};
+
+}  // namespace tenure
+
+#endif  // TENURE_LAYOUT_H_

@@ -1,0 +1,207 @@
+// One thread's view of a heap: allocation and stores.
+//
+// Any allocation may collect, and a collection may move objects. A raw pointer is therefore good
+// only until the next allocation; to keep an object longer, put it in a root (see roots.h).
+// Stores never collect.
+#ifndef TENURE_MUTATOR_H_
+#define TENURE_MUTATOR_H_
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+#include <utility>
+
+#include "tenure/field.h"
+#include "tenure/internal/construct.h"
+#include "tenure/internal/layout.h"
+#include "tenure/object.h"
+#include "tenure/type.h"
+
+namespace tenure {
+
+enum class Collection : uint8_t {
+  kMinor,  // The nursery alone. In the modes that have none, the same as kMajor.
+  kMajor,  // The whole heap. Idle memory then goes back to the OS.
+};
+
+class Mutator {
+ public:
+  Mutator(const Mutator&) = delete;
+  Mutator& operator=(const Mutator&) = delete;
+
+  // Allocation. Each returns null when the heap is full, and leaves it whole and usable.
+
+  // Constructs a T, which must be registered. An argument may be a Local, a Field or a raw
+  // reference: what the constructor puts in the object survives even if this call collects.
+  template <class T, class... Args>
+  [[nodiscard, gnu::always_inline]] T* New(Args&&... args) {
+    static_assert(!internal::HasElements<T>, "this type has a trailing array: use NewArray");
+    internal::CheckArguments<Args...>();
+    return Make<T>(0, internal::Unwrap(std::forward<Args>(args))...);
+  }
+
+  // The same, with a trailing array of `length` elements whose bytes are all zero.
+  template <internal::HasElements T, class... Args>
+  [[nodiscard, gnu::always_inline]] T* NewArray(size_t length, Args&&... args) {
+    internal::CheckArguments<Args...>();
+    return Make<T>(length, internal::Unwrap(std::forward<Args>(args))...);
+  }
+
+  // An object of a run-time type, with every byte zero. Set its references with StoreAt.
+  [[nodiscard]] void* Allocate(const Type& type, size_t length = 0) {
+    if (length < type.inline_lengths_) [[likely]] {
+      const size_t payload_bytes = type.fixed_bytes_ + length * type.element_bytes_;
+      if (void* object = nullptr; Bump(type.id_, payload_bytes, object)) [[likely]] {
+        return std::memset(object, 0, payload_bytes);
+      }
+    }
+    return AllocateSlow(type.id_, type.fixed_bytes_, length, nullptr);
+  }
+
+  // Stores. Each does the write and the barrier together.
+
+  // `m.Store(pair->next, other)`
+  template <class V, class Value>
+  void Store(Field<V>& field, Value&& value) {
+    static_assert(
+        !std::is_pointer_v<Value>,
+        "if computing this value allocates, the field's address is already stale: write "
+        "Store(holder, &Type::field, value) with the holder in a Local, or name the value");
+    StoreAt(field.address(), internal::Unwrap(std::forward<Value>(value)));
+  }
+
+  // `m.Store(pair, &Pair::next, MakePair())`. When `holder` is a Local it is read after the value
+  // is computed, so that may allocate.
+  template <class Holder, class V, class T, class Value>
+  void Store(const Holder& holder, Field<V> T::*field, const Value& value) {
+    StoreAt((internal::Unwrap(holder)->*field).address(), internal::Unwrap(value));
+  }
+
+  // `m.Store(array, 3, MakePair())`, likewise, into a trailing array of Fields. It does not check
+  // the index.
+  template <class Holder, class Value>
+  void Store(const Holder& holder, size_t index, const Value& value) {
+    StoreAt(Elements(internal::Unwrap(holder))[index].address(), internal::Unwrap(value));
+  }
+
+  // Stores into a slot that is inside an object or inside a RootRange, as an upvalue's may be. The
+  // pointer is const so that it cannot be written through in any other way.
+  template <SlotValue V>
+  [[gnu::always_inline]] void StoreAt(const V* slot, std::type_identity_t<V> value) {
+    StoreAndDirty(const_cast<V*>(slot), value, slot);
+  }
+
+  // Stores into a slot of a native buffer that the trace callback of `owner` reports.
+  template <SlotValue V>
+  [[gnu::always_inline]] void StoreIn(const void* owner, V& slot, std::type_identity_t<V> value) {
+    StoreAndDirty(&slot, value, &internal::HeaderOf(owner));
+  }
+
+  // The barrier by itself, for any number of changes to what the trace callback of `owner`
+  // reports. Call it before the next allocation.
+  void Retrace(const void* owner) {
+    const size_t offset =
+        reinterpret_cast<uintptr_t>(&internal::HeaderOf(owner)) - state_.covered_begin;
+    if (offset >= state_.covered_bytes) return;
+    if (state_.cards[0] == nullptr) [[unlikely]] {
+      return CheckedRetrace(owner);
+    }
+    internal::DirtyCard(state_.cards, offset);
+  }
+
+  // Copies Fields, or records that contain them, into an object. The ranges may overlap. Fields can
+  // also be copied from plain values.
+  template <class Element, class Source>
+  void Copy(Element* to, const Source* from, size_t count) {
+    static_assert(std::is_same_v<Element, Source> || std::is_same_v<Element, Field<Source>>);
+    static_assert(alignof(Element) >= internal::kWordBytes, "this holds no references: use memcpy");
+    CopyWords(to, from, count * (sizeof(Element) / internal::kWordBytes));
+  }
+
+  template <class V>
+  void Fill(Field<V>* to, size_t count, std::type_identity_t<V> value) {
+    FillWords(to, count, std::bit_cast<uint64_t>(value), internal::kKindOf<V>);
+  }
+
+  // Collects now. Inside a NoCollectScope it does nothing and returns false.
+  bool Collect(Collection collection = Collection::kMajor);
+
+ protected:
+  Mutator() = default;
+  ~Mutator() = default;
+
+ private:
+  friend internal::MutatorState& internal::StateOf(Mutator& mutator);
+
+  [[gnu::always_inline]] bool Bump(TypeId type, size_t payload_bytes, void*& object) {
+    const internal::Unaliased start = state_.top;
+    const internal::Unaliased end = start + internal::ObjectBytes(payload_bytes);
+    if (end > state_.limit) return false;
+    state_.top = end;
+    __builtin_prefetch(reinterpret_cast<void*>(start + internal::kAllocationPrefetchBytes), 1);
+    object = reinterpret_cast<void*>(start + internal::kWordBytes);
+    if (object == nullptr) __builtin_unreachable();  // Lets the caller's null check fold away.
+    internal::HeaderOf(object) = internal::SmallHeader(type, payload_bytes);
+    return true;
+  }
+
+  template <class T, class... Args>
+  [[gnu::always_inline]] T* Make(size_t length, Args&&... args) {
+    constexpr size_t kFixedBytes = internal::FixedBytes<T>();
+    constexpr size_t kElementBytes = internal::ElementBytes<T>();
+    if (length < internal::InlineLengths(kFixedBytes, kElementBytes, internal::IsNonMoving<T>()))
+        [[likely]] {
+      const size_t array_bytes = length * kElementBytes;
+      void* object = nullptr;
+      if (Bump(static_cast<TypeId>(T::kTypeId), kFixedBytes + array_bytes, object)) [[likely]] {
+        if constexpr (kElementBytes != 0) {
+          std::memset(static_cast<char*>(object) + kFixedBytes, 0, array_bytes);
+        }
+        return internal::Construct<T>(object, std::forward<Args>(args)...);
+      }
+    }
+    return MakeSlow<T, internal::Passed<Args>...>(length, std::forward<Args>(args)...);
+  }
+
+  // Constructs the object before there is room for it. The collector treats that copy as a root,
+  // which keeps exactly the references that the arguments put in it.
+  template <class T, class... Args>
+  [[gnu::noinline]] T* MakeSlow(size_t length, Args... args) {
+    internal::Staged<T> staged;
+    internal::Construct<T>(staged.payload(), std::forward<Args>(args)...);
+    return static_cast<T*>(AllocateSlow(static_cast<TypeId>(T::kTypeId), internal::FixedBytes<T>(),
+                                        length, staged.payload()));
+  }
+
+  // `carded` is the address whose card stands for the slot.
+  template <class V>
+  [[gnu::always_inline]] void StoreAndDirty(V* slot, V value, const void* carded) {
+    const auto word = std::bit_cast<uint64_t>(value);
+    if ((word & state_.value_mask) == state_.value_pattern) {
+      const size_t offset = reinterpret_cast<uintptr_t>(carded) - state_.covered_begin;
+      if (offset < state_.covered_bytes) [[unlikely]] {
+        if (state_.cards[0] == nullptr) [[unlikely]] {
+          return CheckedStore(slot, word, internal::kKindOf<V>, carded);
+        }
+        internal::DirtyCard(state_.cards, offset);
+      }
+    }
+    *slot = value;
+  }
+
+  void* AllocateSlow(TypeId type, size_t fixed_bytes, size_t length, void* staged);
+  void CopyWords(void* to, const void* from, size_t count);
+  void FillWords(void* to, size_t count, uint64_t word, SlotKind kind);
+  [[gnu::cold]] void CheckedStore(void* slot, uint64_t word, SlotKind kind, const void* carded);
+  [[gnu::cold]] void CheckedRetrace(const void* owner);
+
+  internal::MutatorState state_;
+};
+
+inline internal::MutatorState& internal::StateOf(Mutator& mutator) { return mutator.state_; }
+
+}  // namespace tenure
+
+#endif  // TENURE_MUTATOR_H_

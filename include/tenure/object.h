@@ -1,0 +1,66 @@
+// Reading an object's header. `object` always points at a live object's payload.
+#ifndef TENURE_OBJECT_H_
+#define TENURE_OBJECT_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <type_traits>
+
+#include "tenure/internal/layout.h"
+#include "tenure/type.h"
+
+namespace tenure {
+namespace internal {
+
+template <class T>
+concept HasElements = requires {
+  typename T::Element;
+};
+
+template <class T>
+constexpr size_t FixedBytes() {
+  const size_t bytes = std::is_empty_v<T> ? 0 : sizeof(T);
+  if constexpr (HasElements<T>) return RoundUp(bytes, alignof(typename T::Element));
+  return bytes;
+}
+
+template <class T>
+constexpr bool IsNonMoving() {
+  if constexpr (requires { T::kNonMoving; }) return T::kNonMoving;
+  return false;
+}
+
+}  // namespace internal
+
+inline TypeId TypeOf(const void* object) {
+  return static_cast<TypeId>(internal::HeaderOf(object) >> internal::kHeaderTypeShift);
+}
+
+// The fixed part and the trailing array together, exactly as allocated.
+inline size_t PayloadBytes(const void* object) { return internal::PayloadBytes(object); }
+
+// The trailing array. The span goes stale when the object moves.
+template <internal::HasElements T>
+auto Elements(T* object) {
+  using Element =
+      std::conditional_t<std::is_const_v<T>, const typename T::Element, typename T::Element>;
+  constexpr size_t kOffset = internal::FixedBytes<T>();
+  return std::span(reinterpret_cast<Element*>(reinterpret_cast<uintptr_t>(object) + kOffset),
+                   (PayloadBytes(object) - kOffset) / sizeof(Element));
+}
+
+// Four bits of the header are the embedder's. They start as 0 and move with the object.
+inline unsigned UserBits(const void* object) {
+  return (internal::HeaderOf(object) & internal::kHeaderUserMask) >> internal::kHeaderUserShift;
+}
+
+inline void SetUserBits(void* object, unsigned bits) {
+  uint64_t& header = internal::HeaderOf(object);
+  header = (header & ~internal::kHeaderUserMask) |
+           (uint64_t{bits} << internal::kHeaderUserShift & internal::kHeaderUserMask);
+}
+
+}  // namespace tenure
+
+#endif  // TENURE_OBJECT_H_

@@ -1,0 +1,194 @@
+// Roots: the places outside the heap that keep objects alive and follow them when they move.
+// Nothing here collects. Every root must be gone before its heap is. For references that fit none
+// of these, see Heap::AddRootCallback.
+#ifndef TENURE_ROOTS_H_
+#define TENURE_ROOTS_H_
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include "tenure/field.h"
+#include "tenure/internal/layout.h"
+#include "tenure/mutator.h"
+
+namespace tenure {
+namespace internal {
+
+struct RangeRecord;
+
+[[gnu::cold]] void CheckNewLocal(Mutator& mutator, uint64_t word, SlotKind kind);
+[[gnu::cold]] void CheckRooted(Mutator& mutator, uint64_t word, SlotKind kind);
+[[noreturn, gnu::cold]] void FailOutOfOrder(Mutator& mutator, const char* what);
+
+uint64_t NewHandle(Mutator& mutator, uint64_t word, SlotKind kind);
+uint64_t GetHandle(Mutator& mutator, uint64_t id);
+void SetHandle(Mutator& mutator, uint64_t id, uint64_t word);
+void ReleaseHandle(Mutator& mutator, uint64_t id);
+
+RangeRecord* AddRange(Mutator& mutator, const char* name, void* begin, const void* top,
+                      SlotKind kind);
+void RemoveRange(Mutator& mutator, RangeRecord* range);
+void RebaseRange(RangeRecord* range, void* begin);
+void SuspendRange(RangeRecord* range);
+void ResumeRange(Mutator& mutator, RangeRecord* range);
+
+}  // namespace internal
+
+// Keeps one reference for the rest of a C++ scope. It costs a push and a pop.
+//
+//   tenure::Local left(m, MakeTree(m));
+//   Tree* right = MakeTree(m);            // May move the left tree.
+//   return m.New<Tree>(left, right);
+//
+// Locals must be destroyed in the reverse order of their creation, as local variables are.
+template <SlotValue V>
+class Local {
+ public:
+  explicit Local(Mutator& mutator, std::type_identity_t<V> value = V{}) : mutator_(mutator) {
+    if (stack().top >= stack().limit) [[unlikely]] {
+      internal::CheckNewLocal(mutator, std::bit_cast<uint64_t>(value), kKind);
+    }
+    slot_ = reinterpret_cast<V*>(stack().top);
+    stack().top += internal::kWordBytes;
+    *slot_ = value;
+  }
+
+  ~Local() {
+    if (stack().top != reinterpret_cast<uintptr_t>(slot_ + 1)) [[unlikely]] {
+      internal::FailOutOfOrder(mutator_, "Local");
+    }
+    stack().top = reinterpret_cast<uintptr_t>(slot_);
+  }
+
+  Local(const Local&) = delete;
+  Local& operator=(const Local& other) {
+    if (this != &other) *this = other.get();
+    return *this;
+  }
+
+  Local& operator=(V value) {
+    if (internal::StateOf(mutator_).checking) [[unlikely]] {
+      internal::CheckRooted(mutator_, std::bit_cast<uint64_t>(value), kKind);
+    }
+    *slot_ = value;
+    return *this;
+  }
+
+  V get() const { return *slot_; }
+  operator V() const { return *slot_; }  // NOLINT(google-explicit-constructor)
+  V operator->() const requires std::is_pointer_v<V> { return *slot_; }
+
+ private:
+  static constexpr SlotKind kKind = internal::kKindOf<V>;
+  internal::LocalStack& stack() const {
+    return internal::StateOf(mutator_).locals[static_cast<int>(kKind)];
+  }
+
+  Mutator& mutator_;
+  V* slot_;
+};
+
+template <class V>
+Local(Mutator&, V) -> Local<typename internal::FieldTraits<V>::Value>;
+template <class V>
+Local(Mutator&, const Local<V>&) -> Local<V>;
+
+template <class T>
+auto Elements(const Local<T*>& object) {
+  return Elements(object.get());
+}
+
+template <class T>
+auto Elements(const Field<T*>& object) {
+  return Elements(object.get());
+}
+
+// Keeps one reference until it is released, in any order. A Handle is an index into a table, so it
+// can be copied and kept in native memory. Using one after its release stops the program.
+template <SlotValue V>
+class Handle {
+ public:
+  Handle() = default;
+  Handle(Mutator& mutator, std::type_identity_t<V> value)
+      : id_(internal::NewHandle(mutator, std::bit_cast<uint64_t>(value), internal::kKindOf<V>)) {}
+
+  // False for a default-constructed Handle.
+  explicit operator bool() const { return id_ != 0; }
+
+  V Get(Mutator& mutator) const { return std::bit_cast<V>(internal::GetHandle(mutator, id_)); }
+  void Set(Mutator& mutator, V value) const {
+    internal::SetHandle(mutator, id_, std::bit_cast<uint64_t>(value));
+  }
+  void Release(Mutator& mutator) const { internal::ReleaseHandle(mutator, id_); }
+
+ private:
+  uint64_t id_ = 0;
+};
+
+template <class V>
+Handle(Mutator&, V) -> Handle<typename internal::FieldTraits<V>::Value>;
+template <class V>
+Handle(Mutator&, const Local<V>&) -> Handle<V>;
+
+// Makes the slots from `begin` up to `*top` roots, such as a VM's stack. The collector reads `*top`
+// each time, so the VM pushes and pops without a call or a barrier. Ranges may overlap and may end
+// in any order. `name` appears in diagnostics; it and `top` must outlive the range.
+template <SlotValue V>
+class RootRange {
+ public:
+  RootRange(Mutator& mutator, const char* name, V* begin, V* const* top)
+      : mutator_(mutator),
+        record_(internal::AddRange(mutator, name, begin, top, internal::kKindOf<V>)) {}
+  ~RootRange() { internal::RemoveRange(mutator_, record_); }
+  RootRange(const RootRange&) = delete;
+  RootRange& operator=(const RootRange&) = delete;
+
+  // The slots were moved to `begin`, as by realloc. The caller updates `*top`.
+  void Rebase(V* begin) { internal::RebaseRange(record_, begin); }
+
+  // Promises that the slots will not be written until Resume, so minor collections can skip them.
+  void Suspend() { internal::SuspendRange(record_); }
+  void Resume() { internal::ResumeRange(mutator_, record_); }
+
+ private:
+  Mutator& mutator_;
+  internal::RangeRecord* record_;
+};
+
+// While one is open nothing moves or dies, so raw pointers stay good across allocations. When the
+// nursery is full, allocation continues in non-moving space, up to the heap's limit. Scopes nest.
+class NoCollectScope {
+ public:
+  explicit NoCollectScope(Mutator& mutator)
+      : mutator_(mutator), depth_(++internal::StateOf(mutator).no_collect_depth) {}
+  ~NoCollectScope() {
+    if (internal::StateOf(mutator_).no_collect_depth-- != depth_) [[unlikely]] {
+      internal::FailOutOfOrder(mutator_, "NoCollectScope");
+    }
+  }
+  NoCollectScope(const NoCollectScope&) = delete;
+  NoCollectScope& operator=(const NoCollectScope&) = delete;
+
+ private:
+  Mutator& mutator_;
+  uint32_t depth_;
+};
+
+// For hosts that unwind with longjmp. Take a mark before setjmp; after the jump, Restore drops the
+// Locals and NoCollectScopes that were opened since.
+class RootMark {
+ public:
+  explicit RootMark(Mutator& mutator);
+  void Restore(Mutator& mutator) const;
+
+ private:
+  uint64_t tops_[2];
+  uint32_t no_collect_depth_;
+};
+
+}  // namespace tenure
+
+#endif  // TENURE_ROOTS_H_

@@ -1,0 +1,104 @@
+// What the collector hands to an embedder's callbacks.
+//
+// Every callback runs on the collecting thread while the mutator is stopped, and may run more than
+// once in a collection. It must not allocate from the heap, store through the Mutator, change
+// roots or collect; Tenure stops the program if it allocates or collects.
+#ifndef TENURE_TRACER_H_
+#define TENURE_TRACER_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "tenure/field.h"
+
+namespace tenure {
+
+// Receives the references that a trace callback or a root callback reports, and updates them.
+// Reporting a slot twice is harmless. Names appear in diagnostics and are not kept.
+class Tracer {
+ public:
+  Tracer(const Tracer&) = delete;
+  Tracer& operator=(const Tracer&) = delete;
+
+  // `slot` is a pointer, a tagged value, or a Field of either.
+  template <SlotValue Slot>
+  void Visit(Slot& slot, const char* name = nullptr) {
+    VisitRange(&slot, 1, name);
+  }
+
+  template <SlotValue Slot>
+  void VisitRange(Slot* slots, size_t count, const char* name = nullptr) {
+    static_assert(!std::is_const_v<Slot>, "the collector updates slots, so they cannot be const");
+    visit_(*this, slots, count, internal::kKindOf<Slot>, name);
+  }
+
+  // Visits `base`, and keeps `interior` at the same distance from it. Nothing else may have
+  // reported that `base` slot first.
+  template <class Object, class Part>
+  void VisitInterior(Object*& base, Part*& interior, const char* name = nullptr) {
+    const uintptr_t offset =
+        reinterpret_cast<uintptr_t>(interior) - reinterpret_cast<uintptr_t>(base);
+    Visit(base, name);
+    interior = reinterpret_cast<Part*>(reinterpret_cast<uintptr_t>(base) + offset);
+  }
+
+ protected:
+  using VisitFunction = void (*)(Tracer& self, void* slots, size_t count, SlotKind kind,
+                                 const char* name);
+  explicit Tracer(VisitFunction visit) : visit_(visit) {}
+  ~Tracer() = default;
+
+ private:
+  VisitFunction visit_;
+};
+
+// Answers "dead, or moved where?" for references that the collector was not told about, such as
+// the entries of an intern table.
+class Liveness {
+ public:
+  Liveness(const Liveness&) = delete;
+  Liveness& operator=(const Liveness&) = delete;
+
+  // Returns false if the target is dead; its memory must not be read. Otherwise points `slot` at
+  // the target's present address. Null, immediates and pointers outside the heap count as alive.
+  template <SlotValue Slot>
+  bool Update(Slot& slot) const {
+    static_assert(!std::is_const_v<Slot>, "the collector updates slots, so they cannot be const");
+    return UpdateSlot(&slot, internal::kKindOf<Slot>);
+  }
+
+  // True if only young objects can have died or moved. A table that lists its young entries need
+  // not look at the others.
+  virtual bool is_minor() const = 0;
+
+  // Whether an updated reference can still die or move in a minor collection.
+  template <SlotValue Slot>
+  bool IsYoung(const Slot& slot) const {
+    return IsSlotYoung(&slot, internal::kKindOf<Slot>);
+  }
+
+ protected:
+  Liveness() = default;
+  ~Liveness() = default;
+
+ private:
+  virtual bool UpdateSlot(void* slot, SlotKind kind) const = 0;
+  virtual bool IsSlotYoung(const void* slot, SlotKind kind) const = 0;
+};
+
+// Reports the references of `object` that its type does not list. It runs before the listed fields
+// are visited. It may read and write `object` and the native memory that `object` owns, but must
+// not follow a reference. It can be called on an unreachable object until a Liveness has reported
+// it dead, and on a just-constructed copy that is not yet in the heap, whose length is 0.
+using TraceCallback = void (*)(void* object, Tracer& tracer, void* context);
+
+// Reports roots. It may read native memory, but must not follow a reference.
+using RootCallback = void (*)(Tracer& tracer, void* context);
+
+// Runs when tracing has ended. It may read live objects, once their references are updated.
+using AfterTraceCallback = void (*)(const Liveness& liveness, void* context);
+
+}  // namespace tenure
+
+#endif  // TENURE_TRACER_H_
