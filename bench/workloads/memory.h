@@ -1,0 +1,66 @@
+// What a workload asks of a memory manager.
+//
+// Each workload is written once, as a template on a manager `M`, in the way that Tenure needs:
+// references that outlive an allocation are rooted, and stores go through the manager. For the
+// other managers these calls compile to nothing. An M is at most a pointer, and is passed by value.
+//
+//   Ref<M, T>                      A reference field.
+//   New<T>(m, fields...)           An object. It never returns null.
+//   NewArray<T>(m, n, fields...)   One with n trailing `T::Element`s. References start as null.
+//   m.Elements(array)              A pointer to the first element.
+//   m.Root(object)                 A variable that stays good across allocations.
+//   m.Store(...), m.Copy(...)      As on tenure::Mutator.
+//   m.Free(object)                 Only where `M::kFreesByHand`.
+//
+// An object type without references says `kPointerFree`, for collectors that have no Describe.
+#ifndef BENCH_WORKLOADS_MEMORY_H_
+#define BENCH_WORKLOADS_MEMORY_H_
+
+#include <cstddef>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+namespace tenure::bench {
+
+template <class M, class T>
+using Ref = typename M::template Ref<T>;
+
+// Only Tenure instantiates an object type's Describe, so only its manager defines this.
+template <class M, class T>
+using LayoutOf = typename M::template Layout<T>;
+
+template <class T, class M, class... Args>
+[[gnu::always_inline]] inline T* New(M m, Args&&... args) {
+  return m.template New<T>(std::forward<Args>(args)...);
+}
+
+template <class T, class M, class... Args>
+[[gnu::always_inline]] inline T* NewArray(M m, size_t length, Args&&... args) {
+  return m.template NewArray<T>(length, std::forward<Args>(args)...);
+}
+
+// Frees a full binary tree, children first.
+template <class M, class Node>
+inline void FreeTree(M m, Node* node) {
+  if (node->left) {
+    FreeTree(m, node->left);
+    FreeTree(m, node->right);
+  }
+  m.Free(node);
+}
+
+[[noreturn, gnu::cold]] inline void ExitOutOfMemory() {
+  std::fputs("workload: out of memory\n", stderr);
+  std::exit(EXIT_FAILURE);
+}
+
+template <class T>
+[[gnu::always_inline]] inline T* OrExit(T* allocated) {
+  if (allocated == nullptr) ExitOutOfMemory();
+  return allocated;
+}
+
+}  // namespace tenure::bench
+
+#endif  // BENCH_WORKLOADS_MEMORY_H_
