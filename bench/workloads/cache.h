@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <string_view>
-#include <utility>
 
 #include "bench/workloads/memory.h"
 #include "bench/workloads/random.h"
@@ -62,10 +61,6 @@ class Cache {
     int64_t sum = 0;
     for (; cell; cell = cell->next) sum += cell->a + cell->b;
     return sum;
-  }
-
-  static void FreeList(M m, Cell* cell) {
-    while (cell) m.Free(std::exchange(cell, cell->next));
   }
 };
 

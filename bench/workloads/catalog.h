@@ -9,11 +9,14 @@
 #include <cinttypes>
 #include <cstdint>
 #include <cstdio>
+#include <cstdlib>
 #include <string_view>
 
 #include "bench/workloads/cache.h"
 #include "bench/workloads/gcbench.h"
+#include "bench/workloads/phases.h"
 #include "bench/workloads/splay.h"
+#include "bench/workloads/tables.h"
 #include "bench/workloads/trees.h"
 
 namespace tenure::bench {
@@ -27,6 +30,8 @@ void ForEachWorkload(auto visit) {
   visit(GcBench<M>{});
   visit(Splay<M>{});
   visit(Cache<M>{});
+  visit(Tables<M>{});
+  visit(Phases<M>{});
 }
 
 // A benchmark's `main`: calls `run` on the workload that the only argument names, and returns the
@@ -45,6 +50,15 @@ int RunNamedWorkload(int argc, char** argv, auto run) {
 }
 
 inline void PrintChecksum(int64_t checksum) { std::printf("checksum=%" PRId64 "\n", checksum); }
+
+// The same, for a manager that needs no setting up.
+template <class M>
+int RunNamedWorkload(int argc, char** argv) {
+  return RunNamedWorkload<M>(argc, argv, [](auto workload) {
+    PrintChecksum(workload.Run(M{}, 0));
+    return EXIT_SUCCESS;
+  });
+}
 
 }  // namespace tenure::bench
 

@@ -6,8 +6,8 @@
 //
 //   Ref<M, T>                      A reference field.
 //   New<T>(m, fields...)           An object. It never returns null.
-//   NewArray<T>(m, n, fields...)   One with n trailing `T::Element`s. References start as null.
-//   m.Elements(array)              A pointer to the first element.
+//   NewArray<T>(m, length)         An array of `T::Element`. Only references are initialised.
+//   m.Elements(array)              A span over it.
 //   m.Root(object)                 A variable that stays good across allocations.
 //   m.Store(...), m.Copy(...)      As on tenure::Mutator.
 //   m.Free(object)                 Only where `M::kFreesByHand`.
@@ -35,9 +35,16 @@ template <class T, class M, class... Args>
   return m.template New<T>(std::forward<Args>(args)...);
 }
 
-template <class T, class M, class... Args>
-[[gnu::always_inline]] inline T* NewArray(M m, size_t length, Args&&... args) {
-  return m.template NewArray<T>(length, std::forward<Args>(args)...);
+template <class T, class M>
+[[gnu::always_inline]] inline T* NewArray(M m, size_t length) {
+  return m.template NewArray<T>(length);
+}
+
+// Says that the objects are dead, which only a manager that frees by hand needs to know.
+template <class M, class... Objects>
+[[gnu::always_inline]] inline void Drop([[maybe_unused]] M m,
+                                        [[maybe_unused]] const Objects&... objects) {
+  if constexpr (M::kFreesByHand) (m.Free(objects), ...);
 }
 
 // Frees a full binary tree, children first.
@@ -48,6 +55,11 @@ inline void FreeTree(M m, Node* node) {
     FreeTree(m, node->right);
   }
   m.Free(node);
+}
+
+template <class M, class Node>
+inline void FreeList(M m, Node* node) {
+  while (node) m.Free(std::exchange(node, node->next));
 }
 
 [[noreturn, gnu::cold]] inline void ExitOutOfMemory() {

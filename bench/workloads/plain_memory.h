@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <new>
+#include <span>
 #include <type_traits>
 
 namespace tenure::bench {
@@ -28,17 +29,19 @@ class PlainMemory : public Allocator {
     return ::new (Allocator::template Allocate<sizeof(T), PointerFree<T>>()) T{args...};
   }
 
-  template <class T, class... Args>
-  [[gnu::always_inline]] T* NewArray(size_t length, Args... args) const {
+  // An array is its length and then its elements.
+  template <class T>
+  [[gnu::always_inline]] T* NewArray(size_t length) const {
     void* memory = Allocator::template AllocateArray<PointerFree<T>>(
-        kFixedBytes<T> + length * sizeof(typename T::Element));
-    if constexpr (std::is_empty_v<T>) return static_cast<T*>(memory);
-    return ::new (memory) T{args...};
+        sizeof(size_t) + length * sizeof(typename T::Element));
+    *static_cast<size_t*>(memory) = length;
+    return static_cast<T*>(memory);
   }
 
   template <class T>
-  static auto* Elements(T* array) {
-    return reinterpret_cast<typename T::Element*>(reinterpret_cast<char*>(array) + kFixedBytes<T>);
+  static auto Elements(T* array) {
+    auto* length = reinterpret_cast<size_t*>(array);
+    return std::span(reinterpret_cast<typename T::Element*>(length + 1), *length);
   }
 
   template <class T>
@@ -65,10 +68,6 @@ class PlainMemory : public Allocator {
   static void Copy(Element* to, const Element* from, size_t count) {
     std::copy_n(from, count, to);
   }
-
- private:
-  template <class T>
-  static constexpr size_t kFixedBytes = std::is_empty_v<T> ? 0 : sizeof(T);
 };
 
 }  // namespace tenure::bench

@@ -25,19 +25,19 @@ class TenureMemory {
     return OrExit(mutator_->New<T>(std::forward<Args>(args)...));
   }
 
-  template <class T, class... Args>
-  [[gnu::always_inline]] T* NewArray(size_t length, Args&&... args) const {
-    return OrExit(mutator_->NewArray<T>(length, std::forward<Args>(args)...));
+  template <class T>
+  [[gnu::always_inline]] T* NewArray(size_t length) const {
+    return OrExit(mutator_->NewArray<T>(length));
   }
 
   template <class Array>
-  static auto* Elements(const Array& array) {
-    return tenure::Elements(array).data();
+  static auto Elements(const Array& array) {
+    return tenure::Elements(array);
   }
 
-  template <class T>
-  [[gnu::always_inline]] Local<T*> Root(T* object) const {
-    return Local<T*>(*mutator_, object);
+  template <class Reference>
+  [[gnu::always_inline]] auto Root(const Reference& object) const {
+    return Local(*mutator_, object);
   }
 
   template <class... Args>
