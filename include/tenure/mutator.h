@@ -115,7 +115,8 @@ class Mutator {
   // also be copied from plain values.
   template <class Element, class Source>
   void Copy(Element* to, const Source* from, size_t count) {
-    static_assert(std::is_same_v<Element, Source> || std::is_same_v<Element, Field<Source>>);
+    static_assert(std::is_same_v<Element, Source> ||
+                  std::is_same_v<typename internal::FieldTraits<Element>::Value, Source>);
     static_assert(alignof(Element) >= internal::kWordBytes, "this holds no references: use memcpy");
     CopyWords(to, from, count * (sizeof(Element) / internal::kWordBytes));
   }

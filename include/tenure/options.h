@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "tenure/internal/abi.h"
 
 namespace tenure {
 
@@ -31,7 +32,7 @@ struct ReferenceTag {
 };
 
 // Facts about the embedder's code. Options that conflict with them are refused.
-struct Host {
+struct TENURE_ABI_TAG Host {
   bool uses_barriers = true;    // Every store of a reference into an object goes through Mutator.
   bool tolerates_moves = true;  // Every reference held across an allocation is in a root.
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "tenure/field.h"
+#include "tenure/internal/abi.h"
 #include "tenure/tracer.h"
 
 namespace tenure {
@@ -27,7 +28,7 @@ struct FieldSpec {
 
 // A payload is `fixed_bytes` of fields and then, if `element_bytes` is not 0, an array whose length
 // is chosen at allocation. Only references are listed; the collector copies the rest unread.
-struct TypeSpec {
+struct TENURE_ABI_TAG TypeSpec {
   TypeId id = kAnyTypeId;
   std::string name = {};
 

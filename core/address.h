@@ -1,0 +1,41 @@
+// Addresses, ranges of them, and units.
+#ifndef TENURE_CORE_ADDRESS_H_
+#define TENURE_CORE_ADDRESS_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tenure/internal/layout.h"
+
+namespace tenure::internal {
+
+using Address = uintptr_t;
+using Word = uint64_t;
+
+inline constexpr size_t kKiB = size_t{1} << 10;
+inline constexpr size_t kMiB = size_t{1} << 20;
+inline constexpr size_t kGiB = size_t{1} << 30;
+
+// `unit` is a power of two.
+constexpr size_t RoundDown(size_t bytes, size_t unit) { return bytes & ~(unit - 1); }
+
+template <class T = Word>
+T* At(Address address) {
+  return reinterpret_cast<T*>(address);
+}
+
+inline Address AddressOf(const void* pointer) { return reinterpret_cast<Address>(pointer); }
+
+struct Range {
+  Address begin = 0;
+  size_t bytes = 0;
+
+  static Range Between(Address begin, Address end) { return {begin, end - begin}; }
+  Address end() const { return begin + bytes; }
+  bool empty() const { return bytes == 0; }
+  bool Contains(Address address) const { return address - begin < bytes; }
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_CORE_ADDRESS_H_

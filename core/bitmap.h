@@ -1,0 +1,78 @@
+// A view of bits in memory that someone else owns. Ranges are half-open.
+#ifndef TENURE_CORE_BITMAP_H_
+#define TENURE_CORE_BITMAP_H_
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+
+#include "core/address.h"
+
+namespace tenure::internal {
+
+class Bitmap {
+ public:
+  static constexpr size_t kBitsPerWord = 64;
+
+  explicit Bitmap(Word* words) : words_(words) {}
+
+  Word* words() const { return words_; }
+
+  bool Test(size_t bit) const { return (words_[bit / kBitsPerWord] >> bit % kBitsPerWord) & 1; }
+  void Set(size_t bit) { words_[bit / kBitsPerWord] |= Word{1} << bit % kBitsPerWord; }
+
+  [[gnu::always_inline]] void SetRange(size_t begin, size_t end) {
+    ForEachWord(begin, end, [](Word& word, Word mask) { word |= mask; });
+  }
+  void ClearRange(size_t begin, size_t end) {
+    ForEachWord(begin, end, [](Word& word, Word mask) { word &= ~mask; });
+  }
+  size_t Count(size_t begin, size_t end) const {
+    size_t count = 0;
+    ForEachWord(begin, end, [&](Word word, Word mask) { count += std::popcount(word & mask); });
+    return count;
+  }
+
+  // The first such bit, or `end`.
+  size_t FindSet(size_t begin, size_t end) const { return Find(begin, end, 0); }
+  size_t FindClear(size_t begin, size_t end) const { return Find(begin, end, ~Word{0}); }
+
+  // Calls `function(begin, end)` for each longest run of set bits.
+  template <class Function>
+  void ForEachRun(size_t begin, size_t end, Function function) const {
+    while ((begin = FindSet(begin, end)) < end) {
+      const size_t run_end = FindClear(begin, end);
+      function(begin, run_end);
+      begin = run_end;
+    }
+  }
+
+ private:
+  template <class Function>
+  [[gnu::always_inline]] void ForEachWord(size_t begin, size_t end, Function function) const {
+    if (begin == end) return;
+    Word* word = words_ + begin / kBitsPerWord;
+    Word* const last = words_ + (end - 1) / kBitsPerWord;
+    Word mask = ~Word{0} << begin % kBitsPerWord;
+    for (; word != last; ++word) {
+      function(*word, mask);
+      mask = ~Word{0};
+    }
+    function(*word, mask & ~Word{0} >> (0 - end) % kBitsPerWord);
+  }
+
+  size_t Find(size_t bit, size_t end, Word flip) const {
+    while (bit < end) {
+      const Word rest = (words_[bit / kBitsPerWord] ^ flip) >> bit % kBitsPerWord;
+      if (rest != 0) return std::min(end, bit + std::countr_zero(rest));
+      bit = RoundUp(bit + 1, kBitsPerWord);
+    }
+    return end;
+  }
+
+  Word* words_;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_CORE_BITMAP_H_

@@ -1,0 +1,14 @@
+#include "core/fatal.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+namespace tenure::internal {
+
+void Fatal(std::string_view message) {
+  std::fprintf(stderr, "tenure: %.*s\n", static_cast<int>(message.size()), message.data());
+  std::abort();
+}
+
+}  // namespace tenure::internal

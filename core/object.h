@@ -1,0 +1,60 @@
+// An object as the collector sees it.
+#ifndef TENURE_CORE_OBJECT_H_
+#define TENURE_CORE_OBJECT_H_
+
+#include <cstddef>
+
+#include "core/address.h"
+#include "tenure/internal/layout.h"
+#include "tenure/type.h"
+
+namespace tenure::internal {
+
+// Spaces locate an object by its start, which is its header. A reference is no good for that: an
+// empty object's payload is the first byte of whatever follows it.
+class Object {
+ public:
+  static Object StartingAt(Address start) { return Object(start); }
+  static Object FromReference(Address reference) { return Object(reference - kWordBytes); }
+
+  // Writes the header, and for a large object the size before it.
+  static Object Initialize(Address start, TypeId type, size_t payload_bytes) {
+    if (payload_bytes > kMaxSmallPayloadBytes) {
+      At(start)[-1] = payload_bytes;
+      *At(start) = LargeHeader(type);
+    } else {
+      *At(start) = SmallHeader(type, payload_bytes);
+    }
+    return Object(start);
+  }
+
+  Address start() const { return start_; }
+  Address reference() const { return start_ + kWordBytes; }
+  Word* payload() const { return At(reference()); }
+  Word header() const { return *At(start_); }
+
+  TypeId type() const { return static_cast<TypeId>(header() >> kHeaderTypeShift); }
+  size_t payload_bytes() const { return PayloadBytes(payload()); }
+  // With the header and padding.
+  size_t bytes() const { return ObjectBytes(payload_bytes()); }
+  // The same, faster, for an object that is not large.
+  size_t small_bytes() const { return header() & kHeaderSizeMask; }
+
+  bool is_forwarded() const { return (header() & kHeaderTag) == 0; }
+  Address forwarded_reference() const { return header(); }
+  void ForwardTo(Object copy) const { *At(start_) = copy.reference(); }
+
+  bool operator==(const Object&) const = default;
+
+ private:
+  explicit Object(Address start) : start_(start) {}
+
+  Address start_;
+};
+
+// The references that can point at objects in `starts`.
+inline Range ReferencesInto(Range starts) { return {starts.begin + kWordBytes, starts.bytes}; }
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_CORE_OBJECT_H_

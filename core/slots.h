@@ -1,0 +1,150 @@
+// Walking an object's reference slots.
+//
+// A visitor has `Pointer(Word* slot)` and `Tagged(Word* slot)`, and `Custom(object, spec)`, which
+// runs the type's trace callback.
+#ifndef TENURE_CORE_SLOTS_H_
+#define TENURE_CORE_SLOTS_H_
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <vector>
+
+#include "core/address.h"
+#include "core/object.h"
+#include "core/type_table.h"
+#include "tenure/tracer.h"
+
+namespace tenure::internal {
+
+template <class Visitor>
+[[gnu::always_inline]] inline void VisitSlots(Word* begin, Word* end, SlotKind kind,
+                                              Visitor& visitor) {
+  if (kind == SlotKind::kPointer) {
+    for (Word* slot = begin; slot < end; ++slot) visitor.Pointer(slot);
+  } else {
+    for (Word* slot = begin; slot < end; ++slot) visitor.Tagged(slot);
+  }
+}
+
+// Presents a visitor to an embedder's callback.
+template <class Visitor>
+class VisitorTracer final : public Tracer {
+ public:
+  explicit VisitorTracer(Visitor& visitor) : Tracer(Forward), visitor_(visitor) {}
+
+  size_t slots_visited() const { return slots_visited_; }
+
+ private:
+  static void Forward(Tracer& tracer, void* slots, size_t count, SlotKind kind,
+                      const char* /*name*/) {
+    auto& self = static_cast<VisitorTracer&>(tracer);
+    self.slots_visited_ += count;
+    VisitSlots(static_cast<Word*>(slots), static_cast<Word*>(slots) + count, kind, self.visitor_);
+  }
+
+  Visitor& visitor_;
+  size_t slots_visited_ = 0;
+};
+
+template <class Visitor>
+void RunTraceCallback(Object object, const TypeSpec& spec, Visitor& visitor) {
+  VisitorTracer tracer(visitor);
+  spec.trace(object.payload(), tracer, spec.trace_context);
+}
+
+// Calls `function(slot, field, index)` for each listed slot that lies in `part`. `index` is the
+// element's, or kNotAnElement.
+inline constexpr size_t kNotAnElement = ~size_t{0};
+template <class Function>
+void ForEachListedSlot(Object object, const TypeSpec& spec, Range part, Function function) {
+  const auto visit = [&](const std::vector<FieldSpec>& fields, Address base, size_t index) {
+    auto field = fields.begin();
+    if (base < part.begin) {
+      field = std::partition_point(
+          field, fields.end(), [&](const FieldSpec& f) { return base + f.offset < part.begin; });
+    }
+    for (; field != fields.end() && base + field->offset < part.end(); ++field) {
+      function(At(base + field->offset), *field, index);
+    }
+  };
+  visit(spec.fields, object.reference(), kNotAnElement);
+  if (spec.element_fields.empty()) return;
+
+  const Address elements = object.reference() + spec.fixed_bytes;
+  const Address end = std::min(part.end(), object.reference() + object.payload_bytes());
+  size_t index = part.begin > elements ? (part.begin - elements) / spec.element_bytes : 0;
+  for (; elements + index * spec.element_bytes < end; ++index) {
+    visit(spec.element_fields, elements + index * spec.element_bytes, index);
+  }
+}
+
+// Visits the listed slots that lie in `part`. It does not run the trace callback.
+template <class Visitor>
+void VisitPart(const TypeTable& types, Object object, Range part, Visitor& visitor) {
+  using Form = Shape::Form;
+  const Shape& shape = types.shapes()[object.type()];
+  Word* const begin = At(part.begin);
+  if ((shape.form == Form::kPointerArray || shape.form == Form::kTaggedArray) &&
+      begin >= object.payload() + shape.array_word) {
+    VisitSlots(begin, At(std::min(part.end(), object.start() + object.bytes())),
+               shape.form == Form::kPointerArray ? SlotKind::kPointer : SlotKind::kTagged, visitor);
+    return;
+  }
+  ForEachListedSlot(object, types.spec(object.type()), part,
+                    [&](Word* slot, const FieldSpec& field, size_t /*index*/) {
+                      VisitSlots(slot, slot + 1, field.kind, visitor);
+                    });
+}
+
+// Visits every reference of any object.
+template <class Visitor>
+[[gnu::noinline]] void VisitAnyObject(const TypeTable& types, Object object, Visitor& visitor) {
+  const TypeSpec& spec = types.spec(object.type());
+  if (spec.trace != nullptr) visitor.Custom(object, spec);
+  VisitPart(types, object, {object.start(), object.bytes()}, visitor);
+}
+
+// The same, faster, for an object that is not large.
+template <class Visitor>
+[[gnu::always_inline]] inline void VisitObject(const TypeTable& types, Object object,
+                                               Visitor& visitor) {
+  using Form = Shape::Form;
+  const Shape& shape = types.shapes()[object.type()];
+  Word* const payload = object.payload();
+  for (uint32_t words = shape.pointer_words; words != 0; words &= words - 1) {
+    visitor.Pointer(payload + std::countr_zero(words));
+  }
+  if (shape.form == Form::kPointers) [[likely]] {
+    return;
+  }
+  for (uint32_t words = shape.tagged_words; words != 0; words &= words - 1) {
+    visitor.Tagged(payload + std::countr_zero(words));
+  }
+  if (shape.form == Form::kPointerArray || shape.form == Form::kTaggedArray) {
+    VisitSlots(payload + shape.array_word, At(object.start() + object.small_bytes()),
+               shape.form == Form::kPointerArray ? SlotKind::kPointer : SlotKind::kTagged, visitor);
+  } else if (shape.form != Form::kMixed) {
+    VisitAnyObject(types, object, visitor);
+  }
+}
+
+// Reports every reference of `object` to `tracer`.
+void TraceObject(const TypeTable& types, Object object, Tracer& tracer);
+
+// Reports slots whose kind is known only at run time.
+inline void TraceSlots(Tracer& tracer, Word* slots, size_t count, SlotKind kind, const char* name) {
+  if (kind == SlotKind::kPointer) {
+    tracer.VisitRange(reinterpret_cast<void**>(slots), count, name);
+  } else {
+    tracer.VisitRange(slots, count, name);
+  }
+}
+
+inline bool IsYoung(const Liveness& liveness, Word word, SlotKind kind) {
+  return kind == SlotKind::kPointer ? liveness.IsYoung(At(word)) : liveness.IsYoung(word);
+}
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_CORE_SLOTS_H_

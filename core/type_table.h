@@ -1,0 +1,64 @@
+// A heap's registered types.
+#ifndef TENURE_CORE_TYPE_TABLE_H_
+#define TENURE_CORE_TYPE_TABLE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+
+#include "absl/status/statusor.h"
+#include "core/address.h"
+#include "core/encoding.h"
+#include "tenure/type.h"
+
+namespace tenure::internal {
+
+// Where a type's references are, in the form that tracing reads fastest.
+struct Shape {
+  enum class Form : uint8_t {
+    kUnregistered,  // All zero, as untouched memory is.
+    kPointers,      // `pointer_words` says it all.
+    kMixed,         // Both masks.
+    kPointerArray,  // Both masks, then an array from `array_word` on.
+    kTaggedArray,
+    kGeneral,  // Read the TypeSpec. The masks are empty.
+  };
+  static constexpr size_t kMaskWords = 32;
+
+  uint32_t pointer_words;  // Bit i is set if payload word i is such a slot.
+  uint32_t tagged_words;
+  Form form;
+  uint8_t array_word;
+  uint32_t spec_index;
+};
+
+class TypeTable {
+ public:
+  static constexpr size_t kTypeIds = size_t{1} << 16;
+  static constexpr size_t kShapesBytes = kTypeIds * sizeof(Shape);
+
+  // `shapes` is kShapesBytes of zeroes.
+  explicit TypeTable(Address shapes) : shapes_(At<Shape>(shapes)) {}
+
+  absl::StatusOr<TypeId> Register(TypeSpec spec, const Encoding& encoding);
+
+  const Shape* shapes() const { return shapes_; }
+  bool IsRegistered(TypeId id) const { return shapes_[id].form != Shape::Form::kUnregistered; }
+
+  // Its fields are sorted by offset. Stops the program if `id` is not registered.
+  const TypeSpec& spec(TypeId id) const {
+    if (!IsRegistered(id)) FailUnregistered(id);
+    return specs_[shapes_[id].spec_index];
+  }
+
+ private:
+  [[noreturn]] static void FailUnregistered(TypeId id);
+
+  Shape* shapes_;
+  std::deque<TypeSpec> specs_;  // Growing it moves nothing.
+  TypeId highest_free_id_ = kTypeIds - 1;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_CORE_TYPE_TABLE_H_

@@ -1,0 +1,192 @@
+#include "heap/allocator.h"
+
+#include <cstring>
+
+#include "absl/strings/str_format.h"
+
+namespace tenure::internal {
+
+void* Allocator::Allocate(TypeId type, size_t fixed_bytes, size_t length, void* staged) {
+  heap_.checker.ForbidInCallbacks("an allocation");
+  Spaces& spaces = heap_.spaces;
+  const TypeSpec& spec = spaces.types.spec(type);
+  if (spec.fixed_bytes != fixed_bytes || (spec.element_bytes == 0 && length != 0)) {
+    heap_.checker.Fail(absl::StrFormat(
+        "wrong type description: type id %d is '%s', of %d bytes and %s trailing array, but this "
+        "allocation has %d bytes and length %d. Give each type its own id, and use a Type only "
+        "with "
+        "the heap that registered it.",
+        type, spec.name, spec.fixed_bytes, spec.element_bytes != 0 ? "a" : "no", fixed_bytes,
+        length));
+  }
+  size_t array_bytes = 0;
+  if (__builtin_mul_overflow(length, spec.element_bytes, &array_bytes) ||
+      array_bytes > spaces.budget.limit() || fixed_bytes + array_bytes > spaces.budget.limit()) {
+    return nullptr;
+  }
+
+  RetireBuffer();
+  if (staged != nullptr) {
+    const Object object =
+        Object::Initialize(Object::FromReference(AddressOf(staged)).start(), type, fixed_bytes);
+    heap_.checker.CheckConstructed(object);
+    heap_.roots.set_staged(object);
+  }
+  has_collected_ = false;
+  const Request request{spec, fixed_bytes + array_bytes, ObjectBytes(fixed_bytes + array_bytes)};
+  const Result object = Place(request);
+  heap_.roots.set_staged(std::nullopt);
+  heap_.pauses.End(has_collected_);
+  if (!object) return nullptr;
+
+  if (!request.is_large()) std::memset(object->payload(), 0, request.bytes - kWordBytes);
+  if (staged != nullptr) {
+    std::memcpy(object->payload(), staged, fixed_bytes);
+    // The constructor's stores had no barrier.
+    if (spaces.nursery.used_bytes() != 0) {
+      spaces.cards.RecordWords({object->reference(), RoundDown(fixed_bytes, kWordBytes)});
+      if (spec.trace != nullptr) spaces.cards.RecordOwner(object->start());
+    }
+  }
+  return object->payload();
+}
+
+void Allocator::RetireBuffer() {
+  if (buffer_begin_ == 0) return;
+  const Range filled = Range::Between(buffer_begin_, heap_.mutator.top);
+  buffer_begin_ = heap_.mutator.top = heap_.mutator.limit = 0;
+  heap_.stats.allocated_bytes += filled.bytes;
+  if (is_buffer_young_) return heap_.spaces.nursery.allocation_area().FillTo(filled.end());
+  heap_.spaces.old.Retire(buffer_class_, filled);
+  if (heap_.policy.AfterAllocatingOld(filled.bytes)) heap_.provisioner.SizeNursery();
+}
+
+// Puts the object at the beginning of `room`, and leaves the rest to inline allocation if it may.
+Object Allocator::OpenBuffer(Range room, const Request& request, bool stays_open) {
+  buffer_begin_ = room.begin;
+  heap_.mutator.top = room.begin + request.bytes;
+  heap_.mutator.limit = room.end();
+  if (!stays_open || stress_.enabled() || heap_.checker.enabled()) RetireBuffer();
+  return Object::Initialize(room.begin, request.spec.id, request.payload_bytes);
+}
+
+void Allocator::Collect(Collection collection, Cause cause) {
+  heap_.pauses.Begin();
+  has_collected_ = true;
+  if (collection == Collection::kMinor) {
+    heap_.collector.Minor(cause);
+  } else {
+    heap_.collector.Major(cause);
+  }
+}
+
+Allocator::Result Allocator::Place(const Request& request) {
+  if (const auto collection = stress_.Tick(); collection && may_collect()) {
+    Collect(*collection, Cause::kStress);
+  }
+  const uint64_t majors_before = heap_.stats.major_collections;
+  if (BelongsInNursery(request)) {
+    if (const Result object = TryNursery(request)) return object;
+    if (may_collect()) {
+      Collect(Collection::kMinor, Cause::kNurseryFull);
+      if (heap_.collector.TakeFutility()) return std::nullopt;
+      // A half that is full of survivors is the pure copying collector's out of memory.
+      if (BelongsInNursery(request)) return TryNursery(request);
+    }
+  }
+  return PlaceTenured(request, majors_before);
+}
+
+bool Allocator::BelongsInNursery(const Request& request) const {
+  if (request.is_large() || request.spec.non_moving) return false;
+  if (heap_.spaces.mode == Mode::kSemispace) {
+    return request.bytes <= heap_.policy.half_bytes(0) / 2;
+  }
+  return request.bytes <= heap_.spaces.nursery.eden().capacity() / 2;
+}
+
+Allocator::Result Allocator::TryNursery(const Request& request) {
+  const Range room = heap_.spaces.nursery.allocation_area().unused();
+  if (room.bytes < request.bytes) return std::nullopt;
+  is_buffer_young_ = true;
+  return OpenBuffer(room, request, true);
+}
+
+// Tries the cheaper remedies first, and a major collection at most once.
+Allocator::Result Allocator::PlaceTenured(const Request& request, uint64_t majors_before) {
+  const auto may_major = [&] {
+    return may_collect() && heap_.stats.major_collections == majors_before;
+  };
+  if (heap_.spaces.tenured_bytes() + request.bytes > heap_.policy.major_trigger_bytes() &&
+      may_major()) {
+    Collect(Collection::kMajor, Cause::kGrowth);
+  }
+  if (const Result object = TryTenured(request)) return object;
+
+  if (may_major()) {
+    if (!heap_.collector.IsMajorWorthwhile()) {
+      if (const Result object = TryWithSmallerNursery(request)) return object;
+    }
+    Collect(Collection::kMajor, Cause::kNoRoom);
+    if (heap_.collector.TakeFutility()) return std::nullopt;
+    if (const Result object = TryTenured(request)) return object;
+  }
+  if (const Result object = TryWithSmallerNursery(request)) return object;
+
+  // The last resort: every hole that a cursor has passed, and all the nursery's memory.
+  if (heap_.spaces.nursery.used_bytes() == 0) heap_.spaces.old.RestartSweep();
+  heap_.provisioner.SizeNursery(SIZE_MAX);
+  heap_.provisioner.ReleaseIdle(0);
+  if (const Result object = TryTenured(request)) return object;
+  heap_.provisioner.SizeNursery();
+  return std::nullopt;
+}
+
+size_t Allocator::CostOf(const Request& request) const {
+  return request.is_large() ? heap_.spaces.large.CostOf(request.payload_bytes) : kBlockCostBytes;
+}
+
+Allocator::Result Allocator::TryWithSmallerNursery(const Request& request) {
+  heap_.provisioner.SizeNursery(CostOf(request));
+  return TryTenured(request);
+}
+
+Allocator::Result Allocator::TryTenured(const Request& request) {
+  const auto attempt = [&]() -> Result {
+    if (!request.is_large()) return TryOld(request);
+    heap_.pauses.Begin();
+    const Result object = heap_.spaces.large.Allocate(request.spec.id, request.payload_bytes);
+    if (object) heap_.stats.allocated_bytes += request.bytes;
+    return object;
+  };
+  if (const Result object = attempt()) return object;
+  heap_.provisioner.MakeAvailable(CostOf(request));
+  return attempt();
+}
+
+Allocator::Result Allocator::TryOld(const Request& request) {
+  OldSpace& old = heap_.spaces.old;
+  const size_t bytes = request.bytes + request.spec.alignment - kWordBytes;
+  // Staying with the last run's cursor, whatever its class, keeps neighbours together.
+  Range run = old.ClaimAdjacent(buffer_class_, bytes);
+  if (run.empty()) {
+    buffer_class_ = SizeClassOf(bytes);
+    run = old.ClaimInBlock(buffer_class_, bytes);
+  }
+  if (run.empty()) {
+    heap_.pauses.Begin();
+    run = old.Claim(buffer_class_, bytes, OldSpace::Source::kUnreserved);
+    if (run.empty()) return std::nullopt;
+  }
+  if (Object::StartingAt(run.begin).reference() % request.spec.alignment != 0) {
+    run = Range::Between(run.begin + kWordBytes, run.end());
+  }
+  // Inline constructors have no barrier, which is safe only while nothing can be young.
+  const Nursery& nursery = heap_.spaces.nursery;
+  const bool stays_open = heap_.spaces.mode != Mode::kSemispace && nursery.used_bytes() == 0 &&
+                          nursery.eden().capacity() == 0;
+  is_buffer_young_ = false;
+  return OpenBuffer(run, request, stays_open);
+}
+
+}  // namespace tenure::internal

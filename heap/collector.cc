@@ -1,0 +1,170 @@
+#include "heap/collector.h"
+
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+
+#include "absl/strings/str_format.h"
+#include "core/slots.h"
+#include "heap/trace_result.h"
+
+namespace tenure::internal {
+namespace {
+
+constexpr int kMaxFutileMajors = 3;
+
+const char* CauseName(Cause cause) {
+  constexpr const char* kNames[] = {"nursery full", "growth", "no room", "stress", "requested"};
+  return kNames[static_cast<int>(cause)];
+}
+
+}  // namespace
+
+void Collector::Minor(Cause cause) {
+  if (spaces_.mode != Mode::kGenerational) {
+    const Area& half = spaces_.nursery.survivors();
+    const bool is_cramped = cause == Cause::kNurseryFull && !policy_.has_fixed_nursery() &&
+                            half.capacity() < 2 * stats_.live_bytes;
+    return Major(is_cramped ? Cause::kNoRoom : cause);
+  }
+  if (cause != Cause::kRequest && spaces_.tenured_bytes() > policy_.major_trigger_bytes()) {
+    return Major(Cause::kGrowth);
+  }
+
+  checker_.VerifyOrFail("before a minor collection");
+  const auto start = PauseLog::Clock::now();
+  const Stats before = stats_;
+  EvacuateNursery(true, cause == Cause::kNurseryFull);
+  // Allocating old without barriers is safe only while there is no young object to point at.
+  const bool is_covered = provisioner_.SizeNursery();
+  if (spaces_.nursery.used_bytes() != 0 &&
+      (!is_covered || spaces_.nursery.eden().capacity() == 0)) {
+    EvacuateNursery(false, false);
+    provisioner_.SizeNursery();
+  }
+  ++stats_.minor_collections;
+  stats_.live_bytes = spaces_.tenured_bytes() + spaces_.nursery.used_bytes();
+  Log("minor", cause, start, before);
+  checker_.VerifyOrFail("after a minor collection");
+
+  // Waiting until old space is full could leave no whole blocks, and so no nursery, for good.
+  const size_t least_eden = std::min(policy_.eden_bytes(), policy_.room_bytes() / 16);
+  if (cause != Cause::kRequest && spaces_.nursery.eden().capacity() < least_eden &&
+      IsMajorWorthwhile()) {
+    Major(Cause::kNoRoom);
+  }
+}
+
+void Collector::Major(Cause cause) {
+  Nursery& nursery = spaces_.nursery;
+  // Only in checking mode can to-space have been lost, by an OS that refused it fresh pages.
+  if (spaces_.mode == Mode::kSemispace && nursery.to_space().capacity() < nursery.used_bytes() &&
+      !provisioner_.SizeNursery()) {
+    return;
+  }
+  checker_.VerifyOrFail("before a major collection");
+  const auto start = PauseLog::Clock::now();
+  const Stats before = stats_;
+  const size_t held_bytes = spaces_.tenured_bytes() + nursery.used_bytes();
+
+  if (spaces_.mode == Mode::kGenerational) EvacuateNursery(false, false);
+  spaces_.marker.Begin();
+  if (spaces_.mode == Mode::kSemispace) {
+    CopyAndMark();
+  } else {
+    MarkAndSweep();
+  }
+  ++stats_.major_collections;
+  stats_.marked_bytes += spaces_.marker.marked_bytes();
+  stats_.live_bytes = spaces_.marker.marked_bytes() + nursery.used_bytes();
+  tenured_after_major_ = spaces_.tenured_bytes();
+
+  const size_t kept_bytes = tenured_after_major_ + nursery.used_bytes();
+  const size_t gain_bytes =
+      std::max<size_t>(held_bytes - kept_bytes, stats_.allocated_bytes - allocated_at_major_);
+  const bool is_futile = cause == Cause::kNoRoom && gain_bytes < spaces_.budget.committed() / 64;
+  futile_majors_ = is_futile ? futile_majors_ + 1 : 0;
+  allocated_at_major_ = stats_.allocated_bytes;
+
+  policy_.AfterMajor(kept_bytes, tenured_after_major_);
+  if (cause == Cause::kRequest) policy_.Reset();
+  provisioner_.SizeNursery();
+  if (cause == Cause::kRequest) {
+    provisioner_.ReleaseIdle(0);
+    nursery.ReleaseUnused();
+  } else {
+    provisioner_.ReleaseIdle(policy_.major_trigger_bytes() - tenured_after_major_);
+  }
+  Log("major", cause, start, before);
+  checker_.VerifyOrFail("after a major collection");
+}
+
+bool Collector::TakeFutility() {
+  if (futile_majors_ < kMaxFutileMajors) return false;
+  futile_majors_ = 0;
+  return true;
+}
+
+Evacuator Collector::NewEvacuator() {
+  return {spaces_.types, spaces_.encoding, spaces_.nursery,
+          spaces_.old,   spaces_.cards,    spaces_.addresses.promotion_queue};
+}
+
+void Collector::EvacuateNursery(bool ages, bool teaches_policy) {
+  const Checker::CallbackScope scope(checker_);
+  Nursery& nursery = spaces_.nursery;
+  const EvacuationCounts counts = NewEvacuator().Minor(
+      [&](Tracer& tracer) { roots_.TraceForMinor(tracer); }, spaces_.large, ages);
+  roots_.AfterTrace(TraceResult(spaces_, false));
+  Count(counts);
+  if (teaches_policy) {
+    policy_.AfterMinor(
+        {.eden_bytes = nursery.eden().used().bytes,
+         .eden_survivor_bytes = counts.kept_young_bytes + counts.promoted_bytes - counts.aged_bytes,
+         .aged_bytes = nursery.survivors().used().bytes,
+         .aged_survivor_bytes = counts.aged_bytes});
+  }
+  nursery.Flip();
+}
+
+// The nursery is empty.
+void Collector::MarkAndSweep() {
+  const Checker::CallbackScope scope(checker_);
+  VisitorTracer tracer(spaces_.marker);
+  roots_.TraceAll(tracer);
+  stats_.roots_visited += tracer.slots_visited();
+  spaces_.marker.Step();
+  roots_.AfterTrace(TraceResult(spaces_, true));
+  spaces_.marker.End();
+}
+
+void Collector::CopyAndMark() {
+  const Checker::CallbackScope scope(checker_);
+  Count(NewEvacuator().Semispace([&](Tracer& tracer) { roots_.TraceAll(tracer); }, spaces_.marker));
+  roots_.AfterTrace(TraceResult(spaces_, true));
+  spaces_.marker.End();
+  spaces_.nursery.Flip();
+}
+
+void Collector::Count(const EvacuationCounts& counts) {
+  stats_.copied_bytes += counts.kept_young_bytes + counts.promoted_bytes;
+  stats_.promoted_bytes += counts.promoted_bytes;
+  stats_.cards_scanned += counts.cards;
+  stats_.roots_visited += counts.roots;
+}
+
+void Collector::Log(const char* kind, Cause cause, PauseLog::Clock::time_point start,
+                    const Stats& before) const {
+  if (!logs_) return;
+  absl::FPrintF(
+      stderr,
+      "tenure: %s %d (%s): %.3f ms, allocated %d, copied %d, promoted %d, cards %d, live %d, "
+      "committed %d, nursery %d\n",
+      kind, stats_.minor_collections + stats_.major_collections, CauseName(cause),
+      std::chrono::duration<double, std::milli>(PauseLog::Clock::now() - start).count(),
+      stats_.allocated_bytes, stats_.copied_bytes - before.copied_bytes,
+      stats_.promoted_bytes - before.promoted_bytes, stats_.cards_scanned - before.cards_scanned,
+      stats_.live_bytes, spaces_.budget.committed(), spaces_.nursery.allocation_area().capacity());
+}
+
+}  // namespace tenure::internal

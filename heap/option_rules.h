@@ -1,0 +1,27 @@
+// Which options make sense together, and for which hosts.
+#ifndef TENURE_HEAP_OPTION_RULES_H_
+#define TENURE_HEAP_OPTION_RULES_H_
+
+#include <cstddef>
+
+#include "absl/status/statusor.h"
+#include "core/address.h"
+#include "tenure/options.h"
+
+namespace tenure::internal {
+
+inline constexpr size_t kMinHeapLimit = kMiB;
+inline constexpr size_t kMaxHeapLimit = 1024 * kGiB;
+inline constexpr size_t kMinAddressSpace = 16 * kMiB;
+inline constexpr size_t kMaxAddressSpace = 8192 * kGiB;
+inline constexpr size_t kMinNursery = 512;
+
+// Returns `options` with the mode filled in.
+absl::StatusOr<Options> CheckOptions(Options options, const Host& host);
+
+// For a limit that may have come from the machine.
+absl::Status CheckNurseryFits(const Options& options, size_t heap_limit);
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_HEAP_OPTION_RULES_H_

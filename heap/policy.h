@@ -1,0 +1,67 @@
+// When to collect, and how big the nursery should be.
+//
+// Decisions come from counted bytes and never from the clock, so a run can be replayed.
+#ifndef TENURE_HEAP_POLICY_H_
+#define TENURE_HEAP_POLICY_H_
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+
+#include "core/address.h"
+#include "tenure/options.h"
+
+namespace tenure::internal {
+
+inline constexpr size_t kMaxNurseryBytes = 32 * kMiB;
+
+class Policy {
+ public:
+  struct MinorOutcome {
+    size_t eden_bytes;
+    size_t eden_survivor_bytes;
+    size_t aged_bytes;  // Survivors of the collection before, and how many survived again.
+    size_t aged_survivor_bytes;
+  };
+
+  // `options` are the user's own, without defaults.
+  Policy(const Options& options, size_t heap_limit);
+
+  bool has_fixed_nursery() const { return fixed_nursery_.has_value(); }
+  // Eden's size. Zero while new objects should be allocated old.
+  size_t eden_bytes() const;
+  // The size of a half in `semispace`, when `needed_bytes` have to fit.
+  size_t half_bytes(size_t needed_bytes) const;
+  bool ages() const { return ages_; }
+
+  // A major collection is due when the non-moving spaces hold this much.
+  size_t major_trigger_bytes() const { return major_trigger_bytes_; }
+  // What the last major collection left under the limit.
+  size_t room_bytes() const { return heap_limit_ - std::min(heap_limit_, live_bytes_); }
+
+  // For a collection of a full eden.
+  void AfterMinor(const MinorOutcome& outcome);
+  void AfterMajor(size_t live_bytes, size_t tenured_bytes);
+  // Returns true when it is time to try the nursery again.
+  bool AfterAllocatingOld(size_t bytes);
+  // Starts again from a small nursery.
+  void Reset();
+
+ private:
+  size_t MaxEdenBytes() const;
+
+  const size_t heap_limit_;
+  const bool is_limit_given_;
+  const std::optional<size_t> fixed_nursery_;
+
+  size_t live_bytes_ = 0;
+  size_t major_trigger_bytes_ = 0;
+  size_t eden_bytes_ = 0;
+  bool ages_ = true;
+  size_t old_allocation_left_ = 0;
+  size_t old_allocation_period_ = 0;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_HEAP_POLICY_H_

@@ -1,0 +1,44 @@
+// Shares the budget between the spaces.
+//
+// Its invariant is that a collection always has somewhere to copy to. In `generational`, old
+// space's reserve of free blocks covers a full eden and the survivors. In `semispace`, to-space is
+// as big as the current half. Both are committed beforehand, so a collection asks the OS for
+// nothing.
+#ifndef TENURE_HEAP_PROVISIONER_H_
+#define TENURE_HEAP_PROVISIONER_H_
+
+#include <cstddef>
+
+#include "heap/policy.h"
+#include "heap/spaces.h"
+
+namespace tenure::internal {
+
+class Provisioner {
+ public:
+  Provisioner(Spaces& spaces, const Policy& policy) : spaces_(spaces), policy_(policy) {}
+
+  // Sizes the nursery as near to the policy's wish as memory allows, leaving `withheld_bytes` for
+  // others. Returns false if the young objects that exist are not covered, in which case the last
+  // guarantee holds only until something is allocated.
+  bool SizeNursery(size_t withheld_bytes = 0);
+
+  // Gives idle memory back to the OS until `bytes` of the budget are available, or none is idle.
+  void MakeAvailable(size_t bytes);
+
+  // Gives back idle memory beyond `kept_bytes`.
+  void ReleaseIdle(size_t kept_bytes);
+
+ private:
+  bool SizeEden(size_t spendable_bytes);
+  bool SizeHalves(size_t spendable_bytes);
+  bool TryEden(size_t eden_bytes, size_t half_bytes);
+  bool Resize(Area& area, size_t bytes);
+
+  Spaces& spaces_;
+  const Policy& policy_;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_HEAP_PROVISIONER_H_

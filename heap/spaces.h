@@ -1,0 +1,46 @@
+// A heap's memory, assembled.
+#ifndef TENURE_HEAP_SPACES_H_
+#define TENURE_HEAP_SPACES_H_
+
+#include <cstddef>
+
+#include "barrier/card_table.h"
+#include "core/budget.h"
+#include "core/encoding.h"
+#include "core/type_table.h"
+#include "heap/address_space.h"
+#include "heap/environment.h"
+#include "inspect/heap_view.h"
+#include "nursery/nursery.h"
+#include "oldgen/large_space.h"
+#include "oldgen/marker.h"
+#include "oldgen/old_space.h"
+#include "oldgen/tenured_range.h"
+#include "tenure/options.h"
+
+namespace tenure::internal {
+
+struct Spaces {
+  Spaces(AddressSpace reserved, const Encoding& host_encoding, const Options& options,
+         const Environment& environment);
+
+  // What the non-moving objects take, dead or alive.
+  size_t tenured_bytes() const { return old.occupied_bytes() + large.occupied_bytes(); }
+
+  const Mode mode;
+  const AddressSpace addresses;
+  const Encoding encoding;
+  Budget budget;
+  TypeTable types;
+  TenuredRange tenured;
+  CardTable cards;
+  OldSpace old;
+  LargeSpace large;
+  Marker marker;
+  Nursery nursery;
+  const HeapView view;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_HEAP_SPACES_H_

@@ -1,0 +1,56 @@
+// A read-only view of a heap.
+#ifndef TENURE_INSPECT_HEAP_VIEW_H_
+#define TENURE_INSPECT_HEAP_VIEW_H_
+
+#include "barrier/card_table.h"
+#include "core/address.h"
+#include "core/encoding.h"
+#include "core/type_table.h"
+#include "nursery/nursery.h"
+#include "oldgen/large_space.h"
+#include "oldgen/old_space.h"
+
+namespace tenure::internal {
+
+// No allocation buffer may be open while it is used.
+struct HeapView {
+  enum class Location {
+    kOutside,
+    kOtherHeap,
+    kAllocated,  // Inside an object, though perhaps not at its start.
+    kEvacuated,
+    kFreed,
+  };
+
+  // Where the word at `address` is.
+  Location Locate(Address address) const;
+
+  const TypeTable& types;
+  const Encoding& encoding;
+  const Nursery& nursery;
+  Range tenured;
+  const OldSpace& old;
+  const LargeSpace& large;
+  const CardTable* cards;  // Null in the modes that have no barrier.
+};
+
+// While it lives, other heaps' checkers can recognise references into `view`. This list of heaps in
+// checking mode is the library's only global state.
+class CheckedHeapEntry {
+ public:
+  explicit CheckedHeapEntry(const HeapView& view);
+  ~CheckedHeapEntry();
+  CheckedHeapEntry(const CheckedHeapEntry&) = delete;
+  CheckedHeapEntry& operator=(const CheckedHeapEntry&) = delete;
+
+  static bool AnyContains(Address address);
+
+ private:
+  Range young_;
+  Range tenured_;
+  CheckedHeapEntry* next_;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_INSPECT_HEAP_VIEW_H_

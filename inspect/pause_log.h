@@ -1,0 +1,46 @@
+// Times the mutator's pauses, in constant memory.
+#ifndef TENURE_INSPECT_PAUSE_LOG_H_
+#define TENURE_INSPECT_PAUSE_LOG_H_
+
+#include <array>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "tenure/stats.h"
+
+namespace tenure::internal {
+
+class PauseLog {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  // Starts a pause, unless one is open.
+  void Begin() {
+    if (!start_) start_ = Clock::now();
+  }
+  // Ends the open pause, if there is one.
+  void End(bool collected) {
+    if (start_) Record(Clock::now() - *start_, collected);
+    start_.reset();
+  }
+
+  void Record(std::chrono::nanoseconds pause, bool collected);
+  void Fill(Stats& stats) const;
+
+ private:
+  // Each doubling has 32 buckets, so the percentile is at most 3% too high.
+  static constexpr int kPrecisionBits = 5;
+  static constexpr int kMaxBits = 40;
+
+  std::optional<Clock::time_point> start_;
+  uint64_t total_ns_ = 0;
+  uint64_t max_ns_ = 0;
+  uint64_t count_ = 0;
+  std::array<uint64_t, size_t{kMaxBits - kPrecisionBits + 1} << kPrecisionBits> buckets_ = {};
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_INSPECT_PAUSE_LOG_H_

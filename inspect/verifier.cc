@@ -1,0 +1,189 @@
+#include "inspect/verifier.h"
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "core/slots.h"
+#include "inspect/diagnosis.h"
+#include "inspect/object_index.h"
+
+namespace tenure::internal {
+namespace {
+
+using Kind = Finding::Kind;
+
+constexpr size_t kMaxFindings = 100;
+
+std::string FieldName(const std::string& name, size_t index) {
+  if (index == kNotAnElement) return name;
+  return absl::StrCat("[", index, "]", name.empty() ? "" : ".", name);
+}
+
+class Verifier final : public Tracer, public RootObserver {
+ public:
+  explicit Verifier(const HeapView& view) : Tracer(VisitReported), view_(view), index_(view) {}
+
+  std::vector<Finding> Run(RootSet& roots) {
+    for (const auto& [object, previous] : index_.corruptions()) {
+      const std::string holder = previous != nullptr ? previous->name : "";
+      Add({Kind::kCorruptHeader, holder, "", "",
+           Diagnose(Kind::kCorruptHeader, previous != nullptr ? "a " + holder : "free memory",
+                    object.reference(), "")});
+    }
+    // References to the objects that a corrupt header hides would only bury it.
+    if (!findings_.empty()) return std::move(findings_);
+    roots.TraceAll(*this, this);
+    index_.ForEachObject([&](Object object) { CheckObject(object); });
+    return std::move(findings_);
+  }
+
+  void BeginRoots(const std::string& owner, bool skipped_by_minor) override {
+    root_owner_ = owner;
+    reported_are_seen_ = !skipped_by_minor;
+  }
+
+ private:
+  struct Fault {
+    Kind kind;
+    Address reference;
+  };
+
+  bool IsYoung(Address reference) const {
+    return ReferencesInto(view_.nursery.region()).Contains(reference);
+  }
+  bool NeedsCard(Object object) const {
+    return view_.cards != nullptr && view_.tenured.Contains(object.start());
+  }
+
+  // `is_seen` says whether a minor collection would visit the slot.
+  std::optional<Fault> Check(Word word, SlotKind kind, bool is_seen) const {
+    const Address reference = view_.encoding.Decode(word, kind);
+    if (reference == 0) return std::nullopt;
+    if (index_.IsObject(reference)) {
+      if (is_seen || view_.cards == nullptr || !IsYoung(reference)) return std::nullopt;
+      return Fault{Kind::kMissedBarrier, reference};
+    }
+    switch (view_.Locate(Object::FromReference(reference).start())) {
+      case HeapView::Location::kOutside:
+        return std::nullopt;
+      case HeapView::Location::kOtherHeap:
+        return Fault{Kind::kOtherHeap, reference};
+      case HeapView::Location::kAllocated:
+        return Fault{Kind::kNotAnObject, reference};
+      default:
+        return Fault{Kind::kStaleReference, reference};
+    }
+  }
+
+  void CheckObject(Object object) {
+    holder_ = object;
+    const TypeSpec& spec = view_.types.spec(object.type());
+    const bool needs_card = NeedsCard(object);
+    ForEachListedSlot(object, spec, {object.start(), object.bytes()},
+                      [&](const Word* slot, const FieldSpec& field, size_t index) {
+                        const bool is_seen = !needs_card || view_.cards->IsDirty(AddressOf(slot));
+                        if (const auto fault = Check(*slot, field.kind, is_seen)) {
+                          Report(*fault, spec.name, FieldName(field.name, index));
+                        }
+                      });
+    if (spec.trace != nullptr) {
+      reported_are_seen_ = !needs_card || HasDirtyCard(object);
+      spec.trace(object.payload(), *this, spec.trace_context);
+    } else if (view_.nursery.used_bytes() != 0) {
+      CheckUnlistedWords(object, spec);
+    }
+  }
+
+  bool HasDirtyCard(Object object) const {
+    const Address end = object.start() + object.bytes();
+    for (Address card = RoundDown(object.start(), kCardBytes); card < end; card += kCardBytes) {
+      if (view_.cards->IsDirty(card)) return true;
+    }
+    return false;
+  }
+
+  // Looks in the fixed part and in records. Arrays of bytes and of single words are raw data.
+  void CheckUnlistedWords(Object object, const TypeSpec& spec) {
+    const auto check = [&](Address base, size_t bytes, const std::vector<FieldSpec>& fields,
+                           size_t index) {
+      auto field = fields.begin();
+      for (size_t offset = 0; offset + kWordBytes <= bytes; offset += kWordBytes) {
+        if (field != fields.end() && field->offset == offset) {
+          ++field;
+          continue;
+        }
+        const Word word = *At(base + offset);
+        const Address reference =
+            IsYoung(word) ? word : view_.encoding.Decode(word, SlotKind::kTagged);
+        if (IsYoung(reference) && index_.IsObject(reference)) {
+          Report({Kind::kUndeclaredReference, reference}, spec.name,
+                 FieldName(absl::StrCat("offset ", offset), index));
+        }
+      }
+    };
+    check(object.reference(), spec.fixed_bytes, spec.fields, kNotAnElement);
+    if (spec.element_bytes <= kWordBytes) return;
+    if ((spec.fixed_bytes | spec.element_bytes) % kWordBytes != 0) return;
+    const size_t length = (object.payload_bytes() - spec.fixed_bytes) / spec.element_bytes;
+    for (size_t index = 0; index < length; ++index) {
+      check(object.reference() + spec.fixed_bytes + index * spec.element_bytes, spec.element_bytes,
+            spec.element_fields, index);
+    }
+  }
+
+  // Slots from a root or from a trace callback.
+  static void VisitReported(Tracer& tracer, void* slots, size_t count, SlotKind kind,
+                            const char* name) {
+    auto& self = static_cast<Verifier&>(tracer);
+    for (size_t i = 0; i < count; ++i) {
+      const auto fault = self.Check(static_cast<Word*>(slots)[i], kind, self.reported_are_seen_);
+      if (!fault) continue;
+      const std::string label = name != nullptr ? name : "";
+      const std::string position = count > 1 ? FieldName("", i) : "";
+      if (self.holder_) {
+        self.Report(*fault, self.view_.types.spec(self.holder_->type()).name, label + position);
+      } else if (self.root_owner_.empty()) {
+        self.Report(*fault, label, FieldName("", i));
+      } else {
+        self.Report(*fault, self.root_owner_, label + position);
+      }
+    }
+  }
+
+  void Report(Fault fault, const std::string& holder, const std::string& field) {
+    if (findings_.size() == kMaxFindings) return;
+    const std::string target =
+        index_.IsObject(fault.reference)
+            ? view_.types.spec(Object::FromReference(fault.reference).type()).name
+            : "";
+    const std::string owner =
+        holder_ ? absl::StrCat(IsYoung(holder_->reference()) ? "a young " : "an old ", holder)
+                : absl::StrCat("root '", holder, "'");
+    const std::string subject = field.empty() ? absl::StrCat("an unnamed slot of ", owner)
+                                              : absl::StrCat("field '", field, "' of ", owner);
+    Add({fault.kind, holder, field, target,
+         Diagnose(fault.kind, subject, fault.reference, target)});
+  }
+
+  void Add(Finding finding) {
+    if (findings_.size() < kMaxFindings) findings_.push_back(std::move(finding));
+  }
+
+  const HeapView& view_;
+  const ObjectIndex index_;
+  std::optional<Object> holder_;  // Empty while the roots are checked.
+  std::string root_owner_;
+  bool reported_are_seen_ = true;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace
+
+std::vector<Finding> Verify(const HeapView& view, RootSet& roots) {
+  return Verifier(view).Run(roots);
+}
+
+}  // namespace tenure::internal

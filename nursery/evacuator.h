@@ -1,0 +1,86 @@
+// Cheney's algorithm: copies the reachable young objects, using the copies as its queue.
+//
+// Copies go to two places, each with its own scan pointer: the empty survivor half, and the free
+// runs of old space. Visiting a slot twice is harmless, since only from-space is evacuated.
+#ifndef TENURE_NURSERY_EVACUATOR_H_
+#define TENURE_NURSERY_EVACUATOR_H_
+
+#include <cstddef>
+
+#include "absl/functional/function_ref.h"
+#include "barrier/card_table.h"
+#include "core/address.h"
+#include "core/encoding.h"
+#include "core/object.h"
+#include "core/type_table.h"
+#include "nursery/nursery.h"
+#include "nursery/promoter.h"
+#include "oldgen/large_space.h"
+#include "oldgen/marker.h"
+#include "oldgen/old_space.h"
+#include "tenure/tracer.h"
+
+namespace tenure::internal {
+
+struct EvacuationCounts {
+  size_t kept_young_bytes = 0;
+  size_t promoted_bytes = 0;
+  size_t aged_bytes = 0;  // Of those promoted, the ones that had already survived once.
+  size_t cards = 0;
+  size_t roots = 0;
+};
+
+// Who holds a slot, which decides what else a visit has to do.
+enum class Holder { kYoung, kOld, kNativeOfOld, kSemispace };
+
+// Serves one collection. Afterwards from-space holds forwarding addresses, until Nursery::Flip.
+class Evacuator {
+ public:
+  using Roots = absl::FunctionRef<void(Tracer&)>;
+
+  Evacuator(const TypeTable& types, const Encoding& encoding, Nursery& nursery, OldSpace& old,
+            CardTable& cards, Promoter::Queue queue);
+
+  // Evacuates what `roots` and the dirty cards reach. When `ages`, objects from eden stay young
+  // while they fit in to-space. All others are promoted.
+  EvacuationCounts Minor(Roots roots, const LargeSpace& large, bool ages);
+
+  // Copies all that `roots` reach to to-space, and marks the non-moving objects on the way.
+  EvacuationCounts Semispace(Roots roots, Marker& marker);
+
+ private:
+  template <Holder>
+  class Visitor;
+
+  Address Forward(Address reference);
+  template <class V>
+  void Scan(Range copies, V& visitor);
+  template <class V>
+  bool ScanToSpace(V& visitor);
+  void Drain();
+  EvacuationCounts Finish();
+
+  const TypeTable& types_;
+  const Encoding& encoding_;
+  Nursery& nursery_;
+  OldSpace& old_;
+  CardTable& cards_;
+  Marker* marker_ = nullptr;
+  Promoter promoter_;
+
+  // Ranges of references.
+  const Range young_;
+  const Range from_space_;
+  Range aged_;
+
+  // To-space.
+  Address scan_;
+  Address free_;
+  Address limit_;
+
+  EvacuationCounts counts_;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_NURSERY_EVACUATOR_H_

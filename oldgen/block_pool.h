@@ -1,0 +1,61 @@
+// Old space's blocks: which are in use, and taking them from and giving them back to the OS.
+#ifndef TENURE_OLDGEN_BLOCK_POOL_H_
+#define TENURE_OLDGEN_BLOCK_POOL_H_
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/address.h"
+#include "core/budget.h"
+#include "oldgen/tenured_range.h"
+
+namespace tenure::internal {
+
+// No object spans two blocks. A block is whole pages on every supported system.
+inline constexpr size_t kBlockBytes = 64 * kKiB;
+// Three bitmaps and the cards, at a 64th each.
+inline constexpr size_t kBlockSideBytes = 4 * kBlockBytes / 64;
+inline constexpr size_t kBlockCostBytes = kBlockBytes + kBlockSideBytes;
+
+enum class BlockState : uint8_t {
+  kReleased,  // No memory behind it.
+  kFree,      // Committed and empty.
+  kFilling,   // Taken since the last major collection.
+  kSurvived,  // Had live objects at the last major collection, so may have holes.
+};
+
+class BlockPool {
+ public:
+  // `states` is zeroes, a byte for each block that the range can hold.
+  BlockPool(TenuredRange& range, Address states, Budget& budget)
+      : range_(range), states_(At<BlockState>(states)), budget_(budget) {}
+
+  // Blocks from this index on are released, and so are their side tables.
+  size_t frontier() const { return frontier_; }
+  size_t free_count() const { return free_count_; }
+  BlockState state(size_t block) const { return states_[block]; }
+  bool InUse(size_t block) const { return states_[block] >= BlockState::kFilling; }
+
+  // Commits blocks until `count` are free. Fails if the budget or the OS refuses.
+  [[nodiscard]] bool EnsureFree(size_t count);
+  // Takes the lowest free block, of which there must be one. Low blocks let the frontier recede.
+  size_t Take();
+  void SetSurvived(size_t block) { states_[block] = BlockState::kSurvived; }
+  void SetFree(size_t block);
+  // Releases the highest free blocks until `count` are left.
+  void ReleaseDownTo(size_t count);
+
+ private:
+  TenuredRange& range_;
+  BlockState* states_;
+  Budget& budget_;
+  size_t frontier_ = 0;
+  size_t free_count_ = 0;
+  // No block below these is in that state.
+  size_t first_free_ = 0;
+  size_t first_released_ = 0;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_OLDGEN_BLOCK_POOL_H_

@@ -1,0 +1,141 @@
+#include "oldgen/large_space.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include "core/poison.h"
+
+namespace tenure::internal {
+namespace {
+
+size_t BitmapWords(size_t pages) { return pages / Bitmap::kBitsPerWord + 1; }
+
+}  // namespace
+
+size_t LargeSpace::TableBytes(size_t range_bytes, size_t page_bytes) {
+  const size_t pages = range_bytes / page_bytes;
+  return pages * sizeof(uint32_t) + 2 * BitmapWords(pages) * kWordBytes;
+}
+
+LargeSpace::LargeSpace(TenuredRange& range, Address tables, CardTable& cards, Budget& budget,
+                       bool poisons)
+    : range_(range),
+      cards_(cards),
+      budget_(budget),
+      page_bytes_(range.pages().page_bytes()),
+      prefix_page_(At<uint32_t>(tables)),
+      used_(At(tables + range.range().bytes / page_bytes_ * sizeof(uint32_t))),
+      committed_(used_.words() + BitmapWords(range.range().bytes / page_bytes_)),
+      poisons_(poisons) {}
+
+size_t LargeSpace::PagesFor(size_t payload_bytes) const {
+  return RoundUp(sizeof(LargePrefix) + payload_bytes, page_bytes_) / page_bytes_;
+}
+
+size_t LargeSpace::CostOf(size_t payload_bytes) const {
+  return PagesFor(payload_bytes) * (page_bytes_ + SideBytesPerPage());
+}
+
+// The pages found may reach past the frontier.
+size_t LargeSpace::FindFreePages(size_t from, size_t count) const {
+  while (true) {
+    const size_t begin = used_.FindClear(from, frontier_);
+    const size_t end = std::min(begin + count, frontier_);
+    from = used_.FindSet(begin, end);
+    if (from == end) return begin;
+  }
+}
+
+// Commits and zeroes the pages.
+bool LargeSpace::Commit(size_t begin, size_t end) {
+  const size_t known_end = std::min(end, frontier_);
+  const size_t fresh_pages = end - begin - committed_.Count(begin, known_end);
+  const size_t cost = fresh_pages * page_bytes_ + (end - known_end) * SideBytesPerPage();
+  if (cost > budget_.available() || !range_.Extend(TenuredRange::kLargeEnd, end * page_bytes_)) {
+    return false;
+  }
+  budget_.Charge(cost);
+  committed_.ForEachRun(begin, known_end, [&](size_t run_begin, size_t run_end) {
+    const Range recycled = Span(run_begin, run_end);
+    if (poisons_) AllowToSanitizer(recycled);
+    std::memset(At(recycled.begin), 0, recycled.bytes);
+  });
+  committed_.SetRange(begin, end);
+  committed_pages_ += fresh_pages;
+  frontier_ = std::max(frontier_, end);
+  return true;
+}
+
+std::optional<Object> LargeSpace::Allocate(TypeId type, size_t payload_bytes) {
+  const size_t pages = PagesFor(payload_bytes);
+  // Next fit keeps a run of allocations linear; first fit is the last resort.
+  size_t begin = FindFreePages(std::min(search_from_, frontier_), pages);
+  if (!Commit(begin, begin + pages)) {
+    begin = FindFreePages(0, pages);
+    if (!Commit(begin, begin + pages)) return std::nullopt;
+  }
+  const size_t end = search_from_ = begin + pages;
+  used_.SetRange(begin, end);
+  used_pages_ += pages;
+  std::fill(prefix_page_ + begin, prefix_page_ + end, end - 1);
+
+  auto* prefix = new (At(Span(begin, end).begin)) LargePrefix();
+  prefix->next = objects_;
+  prefix->pages = pages;
+  objects_ = prefix;
+  return Object::Initialize(AddressOf(&prefix->header), type, payload_bytes);
+}
+
+LargePrefix* LargeSpace::Find(Address address) const {
+  const size_t page = PageOf(address);
+  if (!used_.Test(page)) return nullptr;
+  return At<LargePrefix>(Span(0, size_t{prefix_page_[page]} + 1).begin);
+}
+
+void LargeSpace::Sweep() {
+  const size_t used_before = used_pages_;
+  for (LargePrefix** link = &objects_; *link != nullptr;) {
+    LargePrefix* prefix = *link;
+    if (prefix->marked) {
+      prefix->marked = false;
+      link = &prefix->next;
+      continue;
+    }
+    *link = prefix->next;
+    const size_t end = PageOf(AddressOf(prefix)) + 1;
+    used_.ClearRange(end - prefix->pages, end);
+    used_pages_ -= prefix->pages;
+    if (poisons_) Poison(PagesOf(*prefix));
+  }
+  // Going on from the last allocation leaves dead objects alone for a while.
+  constexpr size_t kQuarantineBytes = 8 * kMiB;
+  if (!poisons_ || search_from_ > 2 * used_before + kQuarantineBytes / page_bytes_) {
+    search_from_ = 0;
+  }
+}
+
+void LargeSpace::ReleaseDownTo(size_t bytes) {
+  const auto is_idle = [&](size_t page) { return committed_.Test(page) && !used_.Test(page); };
+  for (size_t end = frontier_; idle_bytes() > bytes;) {
+    while (!is_idle(end - 1)) --end;
+    size_t begin = end;
+    for (; begin > 0 && idle_bytes() > bytes && is_idle(begin - 1); --begin) --committed_pages_;
+    committed_.ClearRange(begin, end);
+    budget_.Refund((end - begin) * page_bytes_);
+    if (end == frontier_) {
+      while (begin > 0 && !committed_.Test(begin - 1)) --begin;
+      budget_.Refund((frontier_ - begin) * SideBytesPerPage());
+      cards_.Release(Span(begin, RoundUp(frontier_, kHugePageBytes / page_bytes_)), range_.pages());
+      range_.pages().Release(
+          Range::Between(AddressOf(prefix_page_ + begin), AddressOf(prefix_page_ + frontier_)));
+      frontier_ = begin;
+      range_.Truncate(TenuredRange::kLargeEnd, frontier_ * page_bytes_);
+    } else {
+      range_.Release(TenuredRange::kLargeEnd, begin * page_bytes_, end * page_bytes_);
+    }
+    end = begin;
+  }
+}
+
+}  // namespace tenure::internal

@@ -1,0 +1,95 @@
+// The non-moving space for objects that are too big to copy. Each has whole pages to itself.
+#ifndef TENURE_OLDGEN_LARGE_SPACE_H_
+#define TENURE_OLDGEN_LARGE_SPACE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "barrier/card_table.h"
+#include "core/address.h"
+#include "core/bitmap.h"
+#include "core/budget.h"
+#include "core/object.h"
+#include "oldgen/tenured_range.h"
+
+namespace tenure::internal {
+
+// The beginning of a large object's first page. The payload follows, aligned to a card.
+struct LargePrefix {
+  LargePrefix* next;
+  LargePrefix* next_grey;  // These three are the marker's.
+  size_t scanned_bytes;
+  bool marked;
+  size_t pages;
+  Word unused;
+  size_t payload_bytes;
+  Word header;
+
+  static LargePrefix* Of(Object object) { return At<LargePrefix>(object.reference()) - 1; }
+  Object object() const { return Object::StartingAt(AddressOf(&header)); }
+};
+static_assert(sizeof(LargePrefix) == kCardBytes);
+
+class LargeSpace {
+ public:
+  static size_t TableBytes(size_t range_bytes, size_t page_bytes);
+
+  // `tables` is TableBytes of zeroes. For `poisons`, see OldSpace.
+  LargeSpace(TenuredRange& range, Address tables, CardTable& cards, Budget& budget, bool poisons);
+
+  // Every object is in this range.
+  Range extent() const { return Span(0, frontier_); }
+  size_t occupied_bytes() const { return used_pages_ * page_bytes_; }
+  // Committed, but in no object.
+  size_t idle_bytes() const { return (committed_pages_ - used_pages_) * page_bytes_; }
+
+  // The most of the budget that allocating such an object can take.
+  size_t CostOf(size_t payload_bytes) const;
+
+  // The payload is zero. Fails if the budget, the address space or the OS refuses.
+  std::optional<Object> Allocate(TypeId type, size_t payload_bytes);
+
+  // The object whose pages include `address`, which is in extent().
+  LargePrefix* Find(Address address) const;
+  Range PagesOf(const LargePrefix& prefix) const {
+    return {AddressOf(&prefix), prefix.pages * page_bytes_};
+  }
+  const LargePrefix* first() const { return objects_; }
+
+  // Frees what is not marked, and clears the marks.
+  void Sweep();
+  // Gives idle pages back to the OS until no more than `bytes` of them are left.
+  void ReleaseDownTo(size_t bytes);
+
+ private:
+  // Pages are numbered from the top of the range down.
+  Range Span(size_t begin, size_t end) const {
+    return range_.Span(TenuredRange::kLargeEnd, begin * page_bytes_, end * page_bytes_);
+  }
+  size_t PageOf(Address address) const {
+    return (range_.range().end() - 1 - address) / page_bytes_;
+  }
+  size_t PagesFor(size_t payload_bytes) const;
+  size_t SideBytesPerPage() const { return page_bytes_ / kCardBytes + sizeof(uint32_t) + 1; }
+  size_t FindFreePages(size_t from, size_t count) const;
+  bool Commit(size_t begin, size_t end);
+
+  TenuredRange& range_;
+  CardTable& cards_;
+  Budget& budget_;
+  size_t page_bytes_;
+  uint32_t* prefix_page_;  // For each used page, the one where its object begins.
+  Bitmap used_;
+  Bitmap committed_;  // The pages that may not be zero.
+  LargePrefix* objects_ = nullptr;
+  size_t frontier_ = 0;  // No page from here on is committed.
+  size_t search_from_ = 0;
+  size_t used_pages_ = 0;
+  size_t committed_pages_ = 0;
+  bool poisons_;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_OLDGEN_LARGE_SPACE_H_

@@ -1,0 +1,210 @@
+#include "oldgen/old_space.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "core/poison.h"
+
+namespace tenure::internal {
+namespace {
+
+constexpr size_t kBlockBits = kBlockBytes / kWordBytes;
+constexpr size_t kBlockBitmapWords = kBlockBits / Bitmap::kBitsPerWord;
+
+constexpr size_t BitmapBytes(size_t covered_bytes) { return covered_bytes / 64; }
+
+}  // namespace
+
+size_t OldSpace::TableBytes(size_t range_bytes) {
+  return 3 * BitmapBytes(range_bytes) + range_bytes / kBlockBytes;
+}
+
+size_t OldSpace::ReserveBlocksFor(size_t bytes) {
+  if (bytes == 0) return 0;
+  // A cursor leaves a block only when an object does not fit, and each may end in a new one.
+  constexpr size_t kSureFillBytes = kBlockBytes - ObjectBytes(kMaxSmallPayloadBytes);
+  return bytes / kSureFillBytes + SizeClassOf(bytes) + 1;
+}
+
+OldSpace::OldSpace(TenuredRange& range, Address tables, CardTable& cards, Budget& budget,
+                   bool poisons)
+    : base_(range.range().begin),
+      pages_(range.pages()),
+      cards_(cards),
+      used_(At(tables)),
+      marks_(At(tables + BitmapBytes(range.range().bytes))),
+      starts_(At(tables + 2 * BitmapBytes(range.range().bytes))),
+      blocks_(range, tables + 3 * BitmapBytes(range.range().bytes), budget),
+      poisons_(poisons) {}
+
+bool OldSpace::Reserve(size_t count) {
+  if (!blocks_.EnsureFree(count)) return false;
+  reserved_blocks_ = count;
+  return true;
+}
+
+void OldSpace::ReleaseDownTo(size_t count) {
+  const Address end_before = extent().end();
+  blocks_.ReleaseDownTo(std::max(count, reserved_blocks_));
+  if (extent().end() == end_before) return;
+
+  // Up to a whole page of each table, since nothing is in use above the frontier.
+  const size_t begin = BitmapBytes(extent().bytes);
+  const size_t end = BitmapBytes(RoundUp(end_before - base_, kHugePageBytes));
+  for (const Bitmap bitmap : {used_, marks_, starts_}) {
+    pages_.Release({AddressOf(bitmap.words()) + begin, end - begin});
+  }
+  cards_.Release({extent().end(), (end - begin) * 64}, pages_);
+}
+
+Range OldSpace::ClaimAdjacent(SizeClass size_class, size_t bytes) {
+  const Cursor& cursor = cursors_[size_class];
+  const size_t room = cursor.hole_end - cursor.free;
+  if (room < bytes) return {};
+  const Range run{cursor.free, std::min(room, std::max(bytes, kRunBytes))};
+  if (poisons_) AllowToSanitizer(run);
+  return run;
+}
+
+Range OldSpace::ClaimInBlock(SizeClass size_class, size_t bytes) {
+  return FindHoleInBlock(cursors_[size_class], bytes) ? ClaimAdjacent(size_class, bytes) : Range{};
+}
+
+Range OldSpace::Claim(SizeClass size_class, size_t bytes, Source source) {
+  Cursor& cursor = cursors_[size_class];
+  if (source != Source::kWholeBlocks) {
+    if (!FindHoleInBlock(cursor, bytes) && !FindHoleInLaterBlock(cursor, bytes) &&
+        !TakeFreeBlock(cursor, source)) {
+      return {};
+    }
+  } else if (cursor.hole_end - cursor.free < bytes) {
+    cursor.next_to_sweep = std::min(cursor.next_to_sweep, cursor.block);  // Come back for the rest.
+    if (!TakeFreeBlock(cursor, source)) return {};
+  }
+  return ClaimAdjacent(size_class, bytes);
+}
+
+void OldSpace::Retire(SizeClass size_class, Range filled) {
+  Cursor& cursor = cursors_[size_class];
+  if (poisons_) {
+    const Address run_end = std::min(cursor.hole_end, filled.begin + 2 * kRunBytes);
+    ForbidToSanitizer(Range::Between(filled.end(), run_end));
+  }
+  if (filled.empty()) return;
+  cursor.free = filled.end();
+  occupied_bytes_ += filled.bytes;
+  const size_t begin = BitOf(filled.begin);
+  const size_t end = BitOf(filled.end());
+  used_.SetRange(begin, end);
+  starts_.ClearRange(begin, end);
+  starts_.Set(begin);
+}
+
+bool OldSpace::FindHoleInBlock(Cursor& cursor, size_t bytes) const {
+  if (cursor.hole_end - cursor.free >= bytes) return true;
+  if (cursor.block == kNoBlock) return false;
+  const size_t block_end = (cursor.block + 1) * kBlockBits;
+  for (size_t end = BitOf(cursor.hole_end); end < block_end;) {
+    const size_t begin = used_.FindClear(end, block_end);
+    end = used_.FindSet(begin, block_end);
+    cursor.free = AddressOfBit(begin);
+    cursor.hole_end = AddressOfBit(end);
+    if (cursor.hole_end - cursor.free >= bytes) return true;
+  }
+  return false;
+}
+
+bool OldSpace::FindHoleInLaterBlock(Cursor& cursor, size_t bytes) {
+  while (cursor.next_to_sweep < sweep_end_) {
+    const size_t block = cursor.next_to_sweep++;
+    if (blocks_.state(block) != BlockState::kSurvived || IsOwned(block)) continue;
+    cursor.block = block;
+    cursor.free = cursor.hole_end = base_ + block * kBlockBytes;
+    if (FindHoleInBlock(cursor, bytes)) return true;
+  }
+  // Smaller objects may still fit in the block that this search ended in.
+  cursor = {.next_to_sweep = cursor.next_to_sweep};
+  return false;
+}
+
+bool OldSpace::TakeFreeBlock(Cursor& cursor, Source source) {
+  if (!blocks_.EnsureFree(source == Source::kUnreserved ? reserved_blocks_ + 1 : 1)) return false;
+  cursor.block = blocks_.Take();
+  cursor.free = base_ + cursor.block * kBlockBytes;
+  cursor.hole_end = cursor.free + kBlockBytes;
+  return true;
+}
+
+bool OldSpace::IsOwned(size_t block) const {
+  return std::any_of(cursors_.begin(), cursors_.end(),
+                     [&](const Cursor& cursor) { return cursor.block == block; });
+}
+
+void OldSpace::RestartSweep() {
+  for (Cursor& cursor : cursors_) {
+    const size_t block = std::exchange(cursor, {}).block;
+    if (block == kNoBlock) continue;
+    const size_t end = (block + 1) * kBlockBits;
+    if (used_.FindSet(block * kBlockBits, end) == end) {
+      blocks_.SetFree(block);
+    } else {
+      blocks_.SetSurvived(block);
+    }
+  }
+  sweep_end_ = blocks_.frontier();
+}
+
+size_t OldSpace::StartOfObjectAt(size_t bit) {
+  constexpr size_t kBits = Bitmap::kBitsPerWord;
+  const auto known_starts = [&](size_t index) {
+    const Word used = used_.words()[index];
+    const Word follows_used = used << 1 | (index == 0 ? 0 : used_.words()[index - 1] >> 63);
+    return used & (starts_.words()[index] | ~follows_used);
+  };
+  size_t index = bit / kBits;
+  Word known = known_starts(index) & ~Word{0} >> (kBits - 1 - bit % kBits);
+  while (known == 0) known = known_starts(--index);
+
+  size_t start = index * kBits + std::bit_width(known) - 1;
+  while (true) {
+    const size_t next = start + Object::StartingAt(AddressOfBit(start)).small_bytes() / kWordBytes;
+    if (next > bit) return start;
+    starts_.Set(next);
+    start = next;
+  }
+}
+
+void OldSpace::PoisonUnmarked(size_t block) {
+  Word dead[kBlockBitmapWords];
+  for (size_t i = 0, index = block * kBlockBitmapWords; i < kBlockBitmapWords; ++i, ++index) {
+    dead[i] = used_.words()[index] & ~marks_.words()[index];
+  }
+  Bitmap(dead).ForEachRun(0, kBlockBits, [&](size_t begin, size_t end) {
+    Poison({AddressOfBit(block * kBlockBits + begin), (end - begin) * kWordBytes});
+  });
+}
+
+void OldSpace::FinishMarking(size_t marked_bytes) {
+  // Cursors that stay where they are leave dead objects alone for a while.
+  for (Cursor& cursor : cursors_) {
+    if (!poisons_) cursor = {};
+    cursor.next_to_sweep = 0;
+  }
+  for (size_t block = 0; block < blocks_.frontier(); ++block) {
+    if (!blocks_.InUse(block)) continue;
+    if (poisons_) PoisonUnmarked(block);
+    const size_t end = (block + 1) * kBlockBits;
+    if (marks_.FindSet(block * kBlockBits, end) != end || IsOwned(block)) {
+      blocks_.SetSurvived(block);
+    } else {
+      blocks_.SetFree(block);
+    }
+    std::fill_n(used_.words() + block * kBlockBitmapWords, kBlockBitmapWords, 0);
+  }
+  std::swap(used_, marks_);
+  sweep_end_ = blocks_.frontier();
+  occupied_bytes_ = marked_bytes;
+}
+
+}  // namespace tenure::internal

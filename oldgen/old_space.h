@@ -1,0 +1,140 @@
+// The mark-sweep space for small objects.
+//
+// Three side bitmaps have a bit for each word:
+//   used    covers the objects that the last major collection kept, and those allocated since.
+//           A hole is a stretch of clear bits, so sweeping never touches a dead object.
+//   marks   covers what the current marking has reached, and then becomes `used`.
+//   starts  has some objects' first words: at least one in each run, and those that a card scan
+//           has walked over. A stretch of `used` also begins with an object.
+#ifndef TENURE_OLDGEN_OLD_SPACE_H_
+#define TENURE_OLDGEN_OLD_SPACE_H_
+
+#include <array>
+#include <cstddef>
+
+#include "barrier/card_table.h"
+#include "core/address.h"
+#include "core/bitmap.h"
+#include "core/budget.h"
+#include "core/object.h"
+#include "oldgen/block_pool.h"
+#include "oldgen/tenured_range.h"
+
+namespace tenure::internal {
+
+// Each class of sizes sweeps with its own cursor, so that an object that needs a big hole does not
+// use up the small ones by stepping over them.
+enum SizeClass { kTinyClass, kMediumClass, kBigClass, kSizeClasses };
+inline constexpr size_t kMaxTinyBytes = 64;
+
+constexpr SizeClass SizeClassOf(size_t bytes) {
+  if (bytes <= kMaxTinyBytes) return kTinyClass;
+  return bytes <= 512 ? kMediumClass : kBigClass;
+}
+
+class OldSpace {
+ public:
+  // Where a run may come from, when the current hole is used up.
+  enum class Source {
+    kUnreserved,   // Holes, then blocks outside the promotion reserve. May fail.
+    kAny,          // Holes, then the reserve.
+    kWholeBlocks,  // The reserve.
+  };
+
+  static size_t TableBytes(size_t range_bytes);
+
+  // The free blocks that are sure to hold `bytes` of small objects, whatever their sizes.
+  static size_t ReserveBlocksFor(size_t bytes);
+
+  // `tables` is TableBytes of zeroes. When `poisons`, dead objects are overwritten and their memory
+  // is not the next to be reused.
+  OldSpace(TenuredRange& range, Address tables, CardTable& cards, Budget& budget, bool poisons);
+
+  // Every object is in this range.
+  Range extent() const { return {base_, blocks_.frontier() * kBlockBytes}; }
+  size_t occupied_bytes() const { return occupied_bytes_; }
+  size_t free_blocks() const { return blocks_.free_count(); }
+  size_t reserved_blocks() const { return reserved_blocks_; }
+
+  // Keeps `count` free blocks for promotion alone. On failure the reserve is as it was.
+  [[nodiscard]] bool Reserve(size_t count);
+  // Gives free blocks back to the OS until `count` are left, or only the reserve.
+  void ReleaseDownTo(size_t count);
+
+  // A run to bump-allocate in, of `bytes` or more; empty on failure. A class has one run at a time.
+  Range Claim(SizeClass size_class, size_t bytes, Source source);
+  // The same, but only from the block that the class is in, so in a short and bounded time.
+  Range ClaimInBlock(SizeClass size_class, size_t bytes);
+  // The same, but only where the class's last run ended.
+  Range ClaimAdjacent(SizeClass size_class, size_t bytes);
+  // Ends a run. `filled` is whole objects, and what follows them can be claimed again.
+  void Retire(SizeClass size_class, Range filled);
+  // Makes every hole available again. No run may be open.
+  void RestartSweep();
+
+  size_t BitOf(Address address) const { return (address - base_) / kWordBytes; }
+  Bitmap marks() const { return marks_; }
+  bool IsUsed(Address address) const { return used_.Test(BitOf(address)); }
+  bool IsMarked(Object object) const { return marks_.Test(BitOf(object.start())); }
+
+  // Frees what is not marked, and clears the marks. No run may be open.
+  void FinishMarking(size_t marked_bytes);
+
+  // Calls `function(range)` for each stretch of objects.
+  template <class Function>
+  void ForEachStretch(Function function) const {
+    used_.ForEachRun(0, BitOf(extent().end()), [&](size_t begin, size_t end) {
+      function(Range::Between(AddressOfBit(begin), AddressOfBit(end)));
+    });
+  }
+
+  // Calls `function(object)` for each object that overlaps `range`, other than in open runs.
+  template <class Function>
+  void ForEachObjectIn(Range range, Function function) {
+    const size_t end = BitOf(range.end());
+    size_t bit = BitOf(range.begin);
+    if (used_.Test(bit)) bit = StartOfObjectAt(bit);
+    while ((bit = used_.FindSet(bit, end)) < end) {
+      const Object object = Object::StartingAt(AddressOfBit(bit));
+      bit += object.small_bytes() / kWordBytes;
+      function(object);
+    }
+  }
+
+ private:
+  static constexpr size_t kNoBlock = ~size_t{0};
+  // Finding the object on a card walks no further than one run.
+  static constexpr size_t kRunBytes = 4 * kKiB;
+
+  struct Cursor {
+    Address free = 0;  // The rest of the current hole.
+    Address hole_end = 0;
+    size_t block = kNoBlock;  // No other cursor enters it.
+    size_t next_to_sweep = 0;
+  };
+
+  Address AddressOfBit(size_t bit) const { return base_ + bit * kWordBytes; }
+  size_t StartOfObjectAt(size_t bit);
+  bool FindHoleInBlock(Cursor& cursor, size_t bytes) const;
+  bool FindHoleInLaterBlock(Cursor& cursor, size_t bytes);
+  bool TakeFreeBlock(Cursor& cursor, Source source);
+  bool IsOwned(size_t block) const;
+  void PoisonUnmarked(size_t block);
+
+  Address base_;
+  Pages pages_;
+  CardTable& cards_;
+  Bitmap used_;
+  Bitmap marks_;
+  Bitmap starts_;
+  BlockPool blocks_;
+  std::array<Cursor, kSizeClasses> cursors_;
+  size_t sweep_end_ = 0;  // No block from here on has survived a collection.
+  size_t reserved_blocks_ = 0;
+  size_t occupied_bytes_ = 0;
+  bool poisons_;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_OLDGEN_OLD_SPACE_H_

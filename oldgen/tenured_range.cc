@@ -1,0 +1,47 @@
+#include "oldgen/tenured_range.h"
+
+#include <algorithm>
+
+#include "core/poison.h"
+
+namespace tenure::internal {
+
+TenuredRange::~TenuredRange() {
+  // A sanitizer's marks would outlive the mapping.
+  for (const End end : {kOldEnd, kLargeEnd}) AllowToSanitizer(Span(end, 0, accessible_bytes_[end]));
+}
+
+bool TenuredRange::Extend(End end, size_t bytes) {
+  size_t& accessible = accessible_bytes_[end];
+  if (bytes <= accessible) return true;
+  const size_t wanted = RoundUp(bytes, kHugePageBytes);
+  if (wanted > range_.bytes - accessible_bytes_[end == kOldEnd ? kLargeEnd : kOldEnd]) return false;
+  if (!Pages::Commit(Span(end, accessible, wanted))) return false;
+  // A small space never pays for a huge page.
+  if (const size_t huge_from = std::max(accessible, kHugePageBytes); huge_from < wanted) {
+    Pages::AllowHugePages(Span(end, huge_from, wanted), true);
+    has_huge_pages_[end] = true;
+  }
+  accessible = wanted;
+  return true;
+}
+
+void TenuredRange::Truncate(End end, size_t bytes) {
+  size_t& accessible = accessible_bytes_[end];
+  AllowToSanitizer(Span(end, bytes, accessible));
+  pages_.Release(Span(end, bytes, accessible));
+  const size_t kept = RoundUp(bytes, kHugePageBytes);
+  if (kept == accessible) return;
+  Pages::Decommit(Span(end, kept, accessible));
+  accessible = kept;
+}
+
+void TenuredRange::Release(End end, size_t near, size_t far) {
+  // Otherwise the kernel would in time fill the gap again, to rebuild a huge page.
+  if (has_huge_pages_[end]) Pages::AllowHugePages(Span(end, 0, accessible_bytes_[end]), false);
+  has_huge_pages_[end] = false;
+  AllowToSanitizer(Span(end, near, far));
+  pages_.Release(Span(end, near, far));
+}
+
+}  // namespace tenure::internal

@@ -1,0 +1,50 @@
+// The addresses of non-moving objects.
+//
+//   | old space -->          inaccessible          <-- large-object space |
+//
+// One range lets one card table and one comparison in the barrier serve both spaces.
+#ifndef TENURE_OLDGEN_TENURED_RANGE_H_
+#define TENURE_OLDGEN_TENURED_RANGE_H_
+
+#include <cstddef>
+
+#include "core/address.h"
+#include "core/pages.h"
+
+namespace tenure::internal {
+
+class TenuredRange {
+ public:
+  enum End { kOldEnd, kLargeEnd };
+
+  // `range` is aligned to kHugePageBytes at both ends.
+  TenuredRange(Range range, Pages pages) : range_(range), pages_(pages) {}
+  ~TenuredRange();
+  TenuredRange(const TenuredRange&) = delete;
+  TenuredRange& operator=(const TenuredRange&) = delete;
+
+  Range range() const { return range_; }
+  const Pages& pages() const { return pages_; }
+
+  // The addresses between two distances from one end.
+  Range Span(End end, size_t near, size_t far) const {
+    return {end == kOldEnd ? range_.begin + near : range_.end() - far, far - near};
+  }
+
+  // Makes the first `bytes` from one end accessible. Fails if the ends meet or the OS refuses.
+  [[nodiscard]] bool Extend(End end, size_t bytes);
+  // Gives back the memory past the first `bytes`.
+  void Truncate(End end, size_t bytes);
+  // Gives back the memory of some pages that are not the last.
+  void Release(End end, size_t near, size_t far);
+
+ private:
+  Range range_;
+  Pages pages_;
+  size_t accessible_bytes_[2] = {};
+  bool has_huge_pages_[2] = {};
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_OLDGEN_TENURED_RANGE_H_

@@ -1,0 +1,52 @@
+// The slots of long-lived handles.
+#ifndef TENURE_ROOTS_HANDLE_TABLE_H_
+#define TENURE_ROOTS_HANDLE_TABLE_H_
+
+#include <cstdint>
+#include <vector>
+
+#include "core/address.h"
+#include "tenure/field.h"
+#include "tenure/tracer.h"
+
+namespace tenure::internal {
+
+// An id is an index in its low half and that entry's generation in its high half. The generation
+// changes on release, which is how a released handle is recognised.
+class HandleTable {
+ public:
+  uint64_t Add(Word word, SlotKind kind);
+
+  // These need a valid id.
+  bool IsValid(uint64_t id) const {
+    return IndexOf(id) < entries_.size() && entries_[IndexOf(id)].generation == id >> 32;
+  }
+  Word Get(uint64_t id) const { return entries_[IndexOf(id)].word; }
+  SlotKind kind(uint64_t id) const { return entries_[IndexOf(id)].kind; }
+  void Set(uint64_t id, Word word);
+  void Release(uint64_t id);
+
+  void TraceAll(Tracer& tracer);
+  // Only those that may point at a young object.
+  void TraceRecent(Tracer& tracer);
+  // After a collection: forgets the entries that no longer do.
+  void ForgetOld(const Liveness& liveness);
+
+ private:
+  struct Entry {
+    Word word = 0;  // Null while the entry is free.
+    uint32_t generation = 1;
+    SlotKind kind = SlotKind::kPointer;
+    bool recent = false;  // Whether `recent_` lists it.
+  };
+
+  static uint32_t IndexOf(uint64_t id) { return static_cast<uint32_t>(id); }
+
+  std::vector<Entry> entries_;
+  std::vector<uint32_t> free_;
+  std::vector<uint32_t> recent_;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_ROOTS_HANDLE_TABLE_H_

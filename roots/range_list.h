@@ -1,0 +1,42 @@
+// Registered ranges of root slots.
+#ifndef TENURE_ROOTS_RANGE_LIST_H_
+#define TENURE_ROOTS_RANGE_LIST_H_
+
+#include <list>
+
+#include "core/address.h"
+#include "tenure/field.h"
+#include "tenure/tracer.h"
+
+namespace tenure::internal {
+
+struct RangeRecord {
+  const char* name;
+  Word* begin;
+  Word* const* top;
+  SlotKind kind;
+  bool suspended = false;
+  bool settled = false;  // Suspended, and known to hold no young reference.
+  std::list<RangeRecord>::iterator position = {};
+};
+
+class RangeList {
+ public:
+  RangeRecord* Add(const RangeRecord& record);
+  void Remove(RangeRecord* range);
+  void Resume(RangeRecord* range);
+
+  void TraceUnsettled(Tracer& tracer);
+  void TraceSettled(Tracer& tracer);
+  // After a collection: settles the ranges that minor collections can now skip.
+  void Settle(const Liveness& liveness);
+
+ private:
+  // Lists, because moving a record between them during a collection must not allocate.
+  std::list<RangeRecord> unsettled_;
+  std::list<RangeRecord> settled_;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_ROOTS_RANGE_LIST_H_

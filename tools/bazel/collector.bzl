@@ -1,0 +1,14 @@
+"""The rule for one folder of the collector."""
+
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
+def collector_library(name, deps, visibility):
+    cc_library(
+        name = name,
+        srcs = native.glob(["*.cc"]),
+        hdrs = native.glob(["*.h"]),
+        # The collector reads and writes the embedder's pointers and values as plain words.
+        copts = ["-fno-strict-aliasing"],
+        visibility = visibility,
+        deps = deps,
+    )
