@@ -1,0 +1,113 @@
+#include "examples/lox/vm/natives.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <ctime>
+#include <optional>
+
+#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "examples/lox/runtime/objects.h"
+#include "examples/lox/runtime/runtime.h"
+#include "examples/lox/runtime/to_string.h"
+
+namespace lox {
+namespace {
+
+using Result = absl::StatusOr<Value>;
+
+absl::Status OutOfMemory() { return absl::ResourceExhaustedError(kOutOfMemory); }
+absl::Status NotAnArray() { return absl::InvalidArgumentError("First argument must be an array."); }
+
+bool IsInteger(Value value) {
+  return value.IsNumber() && std::isfinite(value.number()) &&
+         std::trunc(value.number()) == value.number();
+}
+
+// The address is good until the next allocation.
+absl::StatusOr<Field<Value>*> ElementAt(Value array, Value index) {
+  if (!array.Is<Array>()) return NotAnArray();
+  if (!IsInteger(index)) return absl::InvalidArgumentError("Array index must be an integer.");
+  const auto elements = Elements(array.As<Array>());
+  if (index.number() < 0 || index.number() >= static_cast<double>(elements.size())) {
+    return absl::OutOfRangeError("Array index out of bounds.");
+  }
+  return &elements[static_cast<size_t>(index.number())];
+}
+
+Result Clock(Runtime& /*runtime*/, const Value* /*args*/) {
+  return Value::Number(static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
+}
+
+Result Gc(Runtime& runtime, const Value* /*args*/) {
+  runtime.mutator().Collect();
+  return Value::Nil();
+}
+
+Result Str(Runtime& runtime, const Value* args) {
+  if (args[0].Is<String>()) return args[0];
+  const String* string = runtime.strings().Intern(ToString(args[0]));
+  if (string == nullptr) return OutOfMemory();
+  return Value::Object(string);
+}
+
+Result NewArray(Runtime& runtime, const Value* args) {
+  if (!IsInteger(args[0]) || args[0].number() < 0) {
+    return absl::InvalidArgumentError("Array length must be a non-negative integer.");
+  }
+  // The clamp only keeps the conversion defined. Tenure refuses any length that cannot fit.
+  const auto length = static_cast<size_t>(std::min(args[0].number(), 0x1p63));
+  auto* array = runtime.mutator().NewArray<Array>(length);
+  if (array == nullptr) return OutOfMemory();
+  // New elements are all zero bits, which is the number 0.
+  runtime.mutator().Fill(Elements(array).data(), length, Value::Nil());
+  return Value::Object(array);
+}
+
+Result ArrayGet(Runtime& /*runtime*/, const Value* args) {
+  const auto element = ElementAt(args[0], args[1]);
+  if (!element.ok()) return element.status();
+  return (*element)->get();
+}
+
+Result ArraySet(Runtime& runtime, const Value* args) {
+  const auto element = ElementAt(args[0], args[1]);
+  if (!element.ok()) return element.status();
+  runtime.mutator().Store(**element, args[2]);
+  return args[2];
+}
+
+Result ArrayLength(Runtime& /*runtime*/, const Value* args) {
+  if (!args[0].Is<Array>()) return NotAnArray();
+  return Value::Number(static_cast<double>(Elements(args[0].As<Array>()).size()));
+}
+
+constexpr NativeSpec kNatives[] = {
+    {"clock", 0, Clock},
+    {"gc", 0, Gc},
+    {"str", 1, Str},
+    {"Array", 1, NewArray},
+    {"arrayGet", 2, ArrayGet},
+    {"arraySet", 3, ArraySet},
+    {"arrayLength", 1, ArrayLength},
+};
+
+}  // namespace
+
+bool DefineNatives(Runtime& runtime) {
+  // In this order no reference is held across an allocation, so none needs a root.
+  for (const NativeSpec& spec : kNatives) {
+    String* name = runtime.strings().Intern(spec.name);
+    if (name == nullptr) return false;
+    const std::optional<int32_t> index = runtime.globals().IndexOf(name);
+    if (!index) return false;
+    const Native* native = runtime.mutator().New<Native>(&spec);
+    if (native == nullptr) return false;
+    runtime.globals().Set(*index, Value::Object(native));
+  }
+  return true;
+}
+
+}  // namespace lox
