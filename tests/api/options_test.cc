@@ -1,0 +1,165 @@
+// Options as people type them, and each way in which they are refused.
+#include <chrono>
+#include <cstddef>
+#include <cstdlib>
+#include <string>
+#include <vector>
+
+#include "tests/support/support.h"
+
+namespace tenure::test {
+namespace {
+
+Options Parse(const std::string& text, const Options& base = {}) {
+  const absl::StatusOr<Options> options = base.With(text);
+  EXPECT_TRUE(options.ok()) << text << ": " << options.status();
+  return options.value_or(Options());
+}
+
+TEST(OptionsTest, SizesAreReadInEveryUsualSpelling) {
+  for (const std::string size : {"67108864", "67108864B", "65536k", "65536 KiB", "64m", "64M",
+                                 "64MB", "64mb", "64 MiB", "64mib", " 64 M ", "64.0M", "0.0625G"}) {
+    EXPECT_EQ(Parse("heap_limit=" + size).heap_limit, 64 * kMiB) << size;
+  }
+  EXPECT_EQ(Parse("heap_limit=1.5G").heap_limit, 1536 * kMiB);
+  EXPECT_EQ(Parse("address_space=1T").address_space, kMiB * kMiB);
+  EXPECT_EQ(Parse("nursery=512").nursery, 512U);
+}
+
+TEST(OptionsTest, SpacesLetterCaseAndSpareCommasAreIgnored) {
+  const Options options = Parse(" Mode = SemiSpace ,, HEAP_LIMIT=8m,\tstats = Run One.JSON ,\n");
+  EXPECT_EQ(options.mode, Mode::kSemispace);
+  EXPECT_EQ(options.heap_limit, 8 * kMiB);
+  EXPECT_EQ(options.stats, "Run One.JSON");
+  EXPECT_EQ(Parse("  ").ToString(), "");
+}
+
+TEST(OptionsTest, SwitchesTakeTheUsualWords) {
+  for (const std::string word : {"1", "true", "TRUE", "on", "yes"}) {
+    EXPECT_TRUE(Parse("check=" + word).check) << word;
+    EXPECT_TRUE(Parse("log=" + word).log) << word;
+  }
+  for (const std::string word : {"0", "false", "Off", "no"}) {
+    EXPECT_FALSE(Parse("check=" + word, {.check = true}).check) << word;
+  }
+}
+
+TEST(OptionsTest, DurationsHaveAUnitOrAreOff) {
+  EXPECT_EQ(Parse("pause_target=1ms").pause_target, std::chrono::milliseconds(1));
+  EXPECT_EQ(Parse("pause_target=0.5 MS").pause_target, std::chrono::microseconds(500));
+  EXPECT_EQ(Parse("pause_target=250us").pause_target, std::chrono::microseconds(250));
+  EXPECT_EQ(Parse("pause_target=off").pause_target, std::chrono::nanoseconds(0));
+}
+
+TEST(OptionsTest, LaterSettingsOverrideEarlierOnesAndKeepTheRest) {
+  const Options options = Parse("seed=2,seed=3", {.heap_limit = kMiB, .seed = 1});
+  EXPECT_EQ(options.seed, 3U);
+  EXPECT_EQ(options.heap_limit, kMiB);
+}
+
+TEST(OptionsTest, ToStringIsReadBackExactly) {
+  for (const Mode mode : {Mode::kGenerational, Mode::kSemispace, Mode::kMarkSweep}) {
+    const Options options = {mode, 3 * kMiB + 1, 1536 * kMiB, 520,  std::chrono::nanoseconds(1'500),
+                             9,    UINT64_MAX,   true,        true, "out/a=b.json"};
+    const Options read = Parse(options.ToString());
+    EXPECT_TRUE(read.mode == mode && read.heap_limit == options.heap_limit &&
+                read.address_space == options.address_space && read.nursery == options.nursery &&
+                read.pause_target == options.pause_target && read.stress == options.stress &&
+                read.seed == options.seed && read.check && read.log && read.stats == options.stats)
+        << options.ToString() << " became " << read.ToString();
+  }
+}
+
+TEST(OptionsTest, EnvironmentIsReadOnlyOnRequest) {
+  const Options base = {.stress = 4, .seed = 1};
+  setenv("TENURE_OPTIONS", "seed=5", 1);
+  EXPECT_EQ(base.WithEnvironment()->ToString(), Parse("stress=4,seed=5").ToString());
+  EXPECT_EQ((*Heap::Create())->options().seed, 0U);
+  setenv("TENURE_OPTIONS", "sead=5", 1);
+  EXPECT_TRUE(IsRefusal(base.WithEnvironment().status(), {"TENURE_OPTIONS", "sead"}));
+  unsetenv("TENURE_OPTIONS");
+  EXPECT_EQ(base.WithEnvironment()->ToString(), base.ToString());
+}
+
+TEST(OptionsTest, UnknownNameIsRefusedWithTheKnownOnes) {
+  EXPECT_TRUE(IsRefusal(CreationStatus("check=1,heep_limit=1M"), {"heep_limit", "heap_limit"}));
+  EXPECT_TRUE(IsRefusal(CreationStatus("mode=copying"), {"copying", "semispace", "marksweep"}));
+}
+
+TEST(OptionsTest, BadValueIsRefusedWithItsOption) {
+  const struct {
+    std::string name;
+    std::vector<std::string> values;
+  } cases[] = {
+      {"heap_limit",
+       {"", "-1", "-64M", "M", "lots", "64X", "64MM", "1.2.3M", "6 4M", "nan", "inf",
+        "99999999999T", "18446744073709551616"}},
+      {"nursery", {"-512"}},
+      {"address_space", {"-1G"}},
+      {"stress", {"", "-1", "1.5", "often"}},
+      {"seed", {"-1", "18446744073709551616"}},
+      {"check", {"2", "maybe"}},
+      {"log", {"loud"}},
+      {"mode", {""}},
+      {"pause_target", {"", "5", "-1ms", "soon", "infs", "99999999999999999s"}},
+  };
+  for (const auto& [name, values] : cases) {
+    for (const std::string& value : values) {
+      std::string text = name + "=";
+      text += value;
+      EXPECT_TRUE(IsRefusal(Options().With(text).status(), {name, value})) << text;
+    }
+  }
+  EXPECT_TRUE(IsRefusal(CreationStatus("heap_limit"), {"heap_limit"}));
+  EXPECT_TRUE(IsRefusal(CreationStatus("=64M"), {"64M"}));
+}
+
+TEST(OptionsTest, SettingsThatCannotWorkAreRefusedByName) {
+  EXPECT_TRUE(IsRefusal(CreationStatus("heap_limit=0"), {"heap_limit", "1M"}));
+  EXPECT_TRUE(IsRefusal(CreationStatus("heap_limit=1023K"), {"heap_limit", "1M"}));
+  EXPECT_TRUE(IsRefusal(CreationStatus("heap_limit=1000000T"), {"heap_limit"}));
+  EXPECT_TRUE(IsRefusal(CreationStatus("nursery=504"), {"nursery", "512"}));
+  EXPECT_TRUE(IsRefusal(CreationStatus("heap_limit=8M,nursery=9M"), {"nursery", "heap_limit"}));
+  EXPECT_TRUE(IsRefusal(CreationStatus("mode=semispace,heap_limit=8M,nursery=5M"),
+                        {"nursery", "heap_limit"}));
+  EXPECT_TRUE(IsRefusal(CreationStatus("heap_limit=64M,address_space=32M"),
+                        {"address_space", "heap_limit"}));
+  EXPECT_TRUE(IsRefusal(CreationStatus("address_space=0"), {"address_space"}));
+  EXPECT_TRUE(IsRefusal(CreationStatus("address_space=1000000T"), {"address_space"}));
+  EXPECT_TRUE(IsRefusal(CreationStatus("pause_target=1ms"), {"pause_target"}));
+  EXPECT_TRUE(IsRefusal(CreationStatus("stats=" + ::testing::TempDir() + "/absent/stats.json"),
+                        {"stats", "absent/stats.json"}));
+}
+
+TEST(OptionsTest, StructIsCheckedLikeAString) {
+  EXPECT_TRUE(IsRefusal(Heap::Create({.heap_limit = SIZE_MAX}).status(), {"heap_limit"}));
+  EXPECT_TRUE(IsRefusal(Heap::Create({.address_space = SIZE_MAX}).status(), {"address_space"}));
+  EXPECT_TRUE(IsRefusal(Heap::Create({.nursery = SIZE_MAX}).status(), {"nursery"}));
+  EXPECT_TRUE(IsRefusal(Heap::Create({.pause_target = std::chrono::seconds(-1)}).status(),
+                        {"pause_target"}));
+}
+
+using OddOptionsTest = ModeTest;
+TENURE_TEST_IN_EVERY_MODE(OddOptionsTest);
+
+TEST_P(OddOptionsTest, MakeAWorkingHeapThatReportsThem) {
+  for (const char* text :
+       {"", "heap_limit=1048577", "nursery=513", "nursery=100001,check=1", "address_space=64M",
+        "heap_limit=3M,address_space=1G", "heap_limit=8M,nursery=3M", "pause_target=off"}) {
+    SCOPED_TRACE(text);
+    Mutator& m = Start(text);
+    const Options& options = heap().options();
+    ASSERT_TRUE(options.heap_limit && options.address_space);
+    EXPECT_EQ(options.mode, GetParam());
+    EXPECT_EQ(options.heap_limit, Parse(text, options).heap_limit);
+    EXPECT_LE(*options.heap_limit, *options.address_space);
+    EXPECT_TRUE(CreationStatus(options.ToString()).ok());
+    Local list(m, NewList(m, 10));
+    EXPECT_TRUE(Churn(m, 4 * kMiB));
+    EXPECT_TRUE(IsList(list, 10));
+    EXPECT_TRUE(IsSound(heap()));
+  }
+}
+
+}  // namespace
+}  // namespace tenure::test
