@@ -1,0 +1,191 @@
+// What a heap costs its process, and what it does when the process is refused memory.
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <new>
+#include <string>
+#include <vector>
+
+#include "tests/support/support.h"
+
+namespace {
+bool malloc_is_exhausted = false;
+}  // namespace
+
+// Without exceptions, the end of the program is all that a plain `new` can do about failure.
+[[gnu::noinline]] void* operator new(size_t bytes) {
+  void* memory = operator new(bytes, std::nothrow);
+  if (memory == nullptr) std::abort();
+  return memory;
+}
+[[gnu::noinline]] void* operator new(size_t bytes, const std::nothrow_t&) noexcept {
+  return malloc_is_exhausted ? nullptr : std::malloc(bytes);
+}
+void* operator new[](size_t bytes, const std::nothrow_t& tag) noexcept {
+  return operator new(bytes, tag);
+}
+[[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
+[[gnu::noinline]] void operator delete(void* memory, size_t) noexcept { std::free(memory); }
+
+namespace tenure::test {
+namespace {
+
+size_t ProcessBytes(const std::string& key) {
+  const std::string status = ReadFile("/proc/self/status");
+  return std::stoull(status.substr(status.find(key) + key.size())) * kKiB;
+}
+
+// Leaves out the program's own code.
+size_t ResidentBytes() { return ProcessBytes("RssAnon:"); }
+
+size_t MappingCount() {
+  const std::string maps = ReadFile("/proc/self/maps");
+  return std::count(maps.begin(), maps.end(), '\n');
+}
+
+void SetSoftLimit(decltype(RLIMIT_AS) resource, rlim_t bytes) {
+  rlimit limit;
+  ASSERT_EQ(getrlimit(resource, &limit), 0);
+  limit.rlim_cur = std::min(bytes, limit.rlim_max);
+  ASSERT_EQ(setrlimit(resource, &limit), 0);
+}
+
+using FootprintTest = ModeTest;
+TENURE_TEST_IN_EVERY_MODE(FootprintTest);
+
+TEST_P(FootprintTest, IdleHeapIsResidentInUnderOneMiB) {
+  const size_t before = ResidentBytes();
+  Mutator& m = Start();
+  Local list(m, NewList(m, 100));
+  EXPECT_LT(ResidentBytes(), before + kMiB);
+  ASSERT_TRUE(Churn(m, 64 * kMiB));
+  m.Collect();
+  EXPECT_LT(ResidentBytes(), before + kMiB) << "idle again, after a burst";
+}
+
+TEST_P(FootprintTest, ThousandHeapsFitInOneProcessAndLeaveNothingBehind) {
+  const size_t resident_before = ResidentBytes();
+  const size_t mapped_before = ProcessBytes("VmSize:");
+  std::vector<std::unique_ptr<Heap>> heaps;
+  std::vector<Handle<Node*>> lists;
+  for (size_t i = 0; i < 1000; ++i) {
+    Mutator& m =
+        heaps.emplace_back(NewHeap(std::string("mode=") + ModeName(GetParam())))->mutator();
+    lists.emplace_back(m, NewList(m, i));
+    m.Collect();
+  }
+  EXPECT_LT(ResidentBytes(), resident_before + 1000 * kMiB);
+  for (size_t i = 0; i < heaps.size(); ++i) {
+    EXPECT_TRUE(IsList(lists[i].Get(heaps[i]->mutator()), i));
+    lists[i].Release(heaps[i]->mutator());
+  }
+  heaps.clear();
+  EXPECT_LT(ProcessBytes("VmSize:"), mapped_before + 64 * kMiB);  // malloc may keep some.
+}
+
+TEST_P(FootprintTest, ResidentMemoryStaysWithinTheLimitAndFallsWhenEverythingIsDropped) {
+  const size_t before = ResidentBytes();
+  Mutator& m = Start("heap_limit=48M");
+  {
+    Local large(m, NewPattern(m, 8 * kMiB));
+    Local<Node*> first(m);
+    GrowList(m, first);
+    ThinList(m, first, 64);
+    Local<Node*> second(m);
+    GrowList(m, second);
+    EXPECT_GT(ResidentBytes(), before + 24 * kMiB);
+    // Old space and large space may each end in a huge page that is mostly unused.
+    EXPECT_LT(ResidentBytes(), before + stats().committed_bytes + 4 * kMiB);
+    EXPECT_TRUE(IsSound(heap()));
+  }
+  m.Collect();
+  EXPECT_LT(ResidentBytes(), before + 2 * kMiB);
+}
+
+TEST_P(FootprintTest, FreeingEveryOtherLargeObjectAddsNoMappings) {
+  // The modes share their large space, and the full count takes over 1 GiB.
+  const size_t count = generational() ? 100'000 : 10'000;
+  const size_t before = MappingCount();
+  Mutator& m = Start("heap_limit=4G");
+  Local all(m, m.NewArray<Words>(count));
+  for (size_t i = 0; i < count; ++i) {
+    m.Store(all, i, Ref(m.NewArray<Bytes>(internal::kMaxSmallPayloadBytes + 1)));
+    ASSERT_NE(Elements(all)[i].get(), 0U);
+  }
+  const uint64_t full = stats().committed_bytes;
+  for (size_t i = 0; i < count; i += 2) m.Store(all, i, Int(0));
+  m.Collect();
+  EXPECT_LT(stats().committed_bytes, full * 2 / 3);
+  EXPECT_LT(MappingCount(), before + 50);
+}
+
+TEST_P(FootprintTest, WorksUnderAnAddressSpaceLimit) {
+  for (const char* options : {"heap_limit=32M", "", "check=1"}) {
+    EXPECT_TRUE(Succeeded(RunInChild([&] {
+      SetSoftLimit(RLIMIT_AS, 512 * kMiB);
+      Mutator& m = Start(options);
+      Local list(m, NewList(m, 300'000));
+      Local large(m, NewPattern(m, 4 * kMiB));
+      EXPECT_TRUE(Churn(m, 32 * kMiB));
+      EXPECT_TRUE(IsList(list, 300'000));
+      EXPECT_TRUE(IsPattern(large, 4 * kMiB));
+      EXPECT_NE(std::malloc(64 * kMiB), nullptr) << "the heap leaves room for its host";
+    }))) << options;
+  }
+}
+
+TEST_P(FootprintTest, ReservationThatCannotBeMappedIsRefusedByName) {
+  EXPECT_TRUE(Succeeded(RunInChild([&] {
+    SetSoftLimit(RLIMIT_AS, 512 * kMiB);
+    const std::string mode = std::string("mode=") + ModeName(GetParam());
+    EXPECT_TRUE(IsRefusal(CreationStatus(mode + ",address_space=4G"), {"address_space"}));
+    EXPECT_TRUE(IsRefusal(CreationStatus(mode + ",heap_limit=4G"), {"heap_limit"}));
+  })));
+}
+
+TEST_P(FootprintTest, HeapStaysWholeWhenTheSystemRefusesToCommit) {
+  for (const size_t allowance : {size_t{0}, 100 * kKiB, kMiB, 5 * kMiB}) {
+    EXPECT_TRUE(Succeeded(RunInChild([&] {
+      Mutator& m = Start("heap_limit=256M");
+      Local list(m, NewList(m, 20'000));
+      SetSoftLimit(RLIMIT_DATA, ProcessBytes("VmData:") + allowance);
+      const size_t length = 20'000 + GrowList(m, list);
+      const void* large = m.NewArray<Bytes>(32 * kMiB);
+      m.Collect(Collection::kMinor);
+      m.Collect(Collection::kMajor);
+      SetSoftLimit(RLIMIT_DATA, RLIM_INFINITY);
+      EXPECT_LT(length * kNodeBytes, 64 * kMiB) << "it was the system that refused";
+      EXPECT_EQ(large, nullptr);
+      EXPECT_TRUE(IsSound(heap()));
+      EXPECT_EQ(GrowList(m, list, 500'000), 500'000U);
+      EXPECT_TRUE(IsList(list, length + 500'000));
+    }))) << allowance;
+  }
+}
+
+TEST_P(FootprintTest, CollectionsCompleteWhenMallocIsExhausted) {
+  EXPECT_TRUE(Succeeded(RunInChild([&] {
+    constexpr size_t kCount = 50'000;
+    Mutator& m = Start("heap_limit=64M");
+    Local all(m, m.NewArray<Nodes>(kCount));
+    std::vector<Handle<Node*>> handles;
+    for (size_t i = 0; i < 100; ++i) handles.emplace_back(m, NewNode(m, i));
+    malloc_is_exhausted = true;
+    for (size_t i = 0; i < 4 * kCount; ++i) {
+      m.Store(all, i * 7 % kCount, NewList(m, 3));
+      if (i % 1000 == 0) static_cast<void>(m.NewArray<Bytes>(100 * kKiB));
+      if (i % 40'000 == 0) m.Collect();
+    }
+    malloc_is_exhausted = false;
+    for (const Node* list : Elements(all)) ASSERT_TRUE(IsList(list, 3));
+    EXPECT_EQ(handles[99].Get(m)->value, 99);
+    EXPECT_TRUE(IsSound(heap()));
+  })));
+}
+
+}  // namespace
+}  // namespace tenure::test
