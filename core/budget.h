@@ -16,6 +16,9 @@ class Budget {
   size_t peak() const { return peak_; }
   size_t available() const { return limit_ - committed_; }
 
+  // No less than what is committed.
+  void set_limit(size_t limit) { limit_ = limit; }
+
   // `bytes` must be available.
   void Charge(size_t bytes) {
     committed_ += bytes;

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <string>
 #include <string_view>
 
 namespace tenure::internal {
@@ -10,5 +11,7 @@ void Fatal(std::string_view message) {
   std::fprintf(stderr, "tenure: %.*s\n", static_cast<int>(message.size()), message.data());
   std::abort();
 }
+
+void Stopper::Stop(std::string_view message) const { Fatal(std::string(message) + footer); }
 
 }  // namespace tenure::internal

@@ -2,11 +2,19 @@
 #ifndef TENURE_CORE_FATAL_H_
 #define TENURE_CORE_FATAL_H_
 
+#include <string>
 #include <string_view>
 
 namespace tenure::internal {
 
 [[noreturn, gnu::cold]] void Fatal(std::string_view message);
+
+// The same for one heap, whose messages all end with `footer`.
+struct Stopper {
+  [[noreturn, gnu::cold]] void Stop(std::string_view message) const;
+
+  std::string footer;
+};
 
 }  // namespace tenure::internal
 

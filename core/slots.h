@@ -1,7 +1,7 @@
 // Walking an object's reference slots.
 //
 // A visitor has `Pointer(Word* slot)` and `Tagged(Word* slot)`, and `Custom(object, spec)`, which
-// runs the type's trace callback.
+// runs the type's trace callback. To serve a callback it also has `Weak(edge)`.
 #ifndef TENURE_CORE_SLOTS_H_
 #define TENURE_CORE_SLOTS_H_
 
@@ -31,7 +31,7 @@ template <class Visitor>
 template <class Visitor>
 class VisitorTracer final : public Tracer {
  public:
-  explicit VisitorTracer(Visitor& visitor) : Tracer(Forward), visitor_(visitor) {}
+  explicit VisitorTracer(Visitor& visitor) : Tracer(Forward, ForwardWeak), visitor_(visitor) {}
 
   size_t slots_visited() const { return slots_visited_; }
 
@@ -43,9 +43,21 @@ class VisitorTracer final : public Tracer {
     VisitSlots(static_cast<Word*>(slots), static_cast<Word*>(slots) + count, kind, self.visitor_);
   }
 
+  static void ForwardWeak(Tracer& tracer, const WeakEdge& edge, const char* /*name*/) {
+    static_cast<VisitorTracer&>(tracer).visitor_.Weak(edge);
+  }
+
   Visitor& visitor_;
   size_t slots_visited_ = 0;
 };
+
+template <class Visitor>
+void VisitAsStrong(const WeakEdge& edge, Visitor& visitor) {
+  for (const WeakSlot& weak : {edge.key, edge.value}) {
+    auto* slot = static_cast<Word*>(weak.slot);
+    if (slot != nullptr) VisitSlots(slot, slot + 1, weak.kind, visitor);
+  }
+}
 
 template <class Visitor>
 void RunTraceCallback(Object object, const TypeSpec& spec, Visitor& visitor) {
@@ -105,31 +117,38 @@ template <class Visitor>
   VisitPart(types, object, {object.start(), object.bytes()}, visitor);
 }
 
-// The same, faster, for an object that is not large.
+// Visits the references of an object that is not large, if `shape` is enough to find them.
 template <class Visitor>
-[[gnu::always_inline]] inline void VisitObject(const TypeTable& types, Object object,
-                                               Visitor& visitor) {
+[[gnu::always_inline]] inline bool VisitShape(const Shape& shape, Object object, Visitor& visitor) {
   using Form = Shape::Form;
-  const Shape& shape = types.shapes()[object.type()];
   Word* const payload = object.payload();
   for (uint32_t words = shape.pointer_words; words != 0; words &= words - 1) {
     visitor.Pointer(payload + std::countr_zero(words));
   }
   if (shape.form == Form::kPointers) [[likely]] {
-    return;
+    return true;
   }
   for (uint32_t words = shape.tagged_words; words != 0; words &= words - 1) {
     visitor.Tagged(payload + std::countr_zero(words));
   }
-  if (shape.form == Form::kPointerArray || shape.form == Form::kTaggedArray) {
-    VisitSlots(payload + shape.array_word, At(object.start() + object.small_bytes()),
-               shape.form == Form::kPointerArray ? SlotKind::kPointer : SlotKind::kTagged, visitor);
-  } else if (shape.form != Form::kMixed) {
+  if (shape.form != Form::kPointerArray && shape.form != Form::kTaggedArray) {
+    return shape.form == Form::kMixed;
+  }
+  VisitSlots(payload + shape.array_word, At(object.start() + object.small_bytes()),
+             shape.form == Form::kPointerArray ? SlotKind::kPointer : SlotKind::kTagged, visitor);
+  return true;
+}
+
+// Visits every reference of an object that is not large.
+template <class Visitor>
+[[gnu::always_inline]] inline void VisitObject(const TypeTable& types, Object object,
+                                               Visitor& visitor) {
+  if (!VisitShape(types.shapes()[object.type()], object, visitor)) [[unlikely]] {
     VisitAnyObject(types, object, visitor);
   }
 }
 
-// Reports every reference of `object` to `tracer`.
+// Reports every reference of `object` to `tracer`, weak ones as strong.
 void TraceObject(const TypeTable& types, Object object, Tracer& tracer);
 
 // Reports slots whose kind is known only at run time.
@@ -139,6 +158,11 @@ inline void TraceSlots(Tracer& tracer, Word* slots, size_t count, SlotKind kind,
   } else {
     tracer.VisitRange(slots, count, name);
   }
+}
+
+inline bool Update(const Liveness& liveness, Word& word, SlotKind kind) {
+  return kind == SlotKind::kPointer ? liveness.Update(reinterpret_cast<void*&>(word))
+                                    : liveness.Update(word);
 }
 
 inline bool IsYoung(const Liveness& liveness, Word word, SlotKind kind) {

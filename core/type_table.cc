@@ -8,7 +8,6 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "core/fatal.h"
 
 namespace tenure::internal {
 namespace {
@@ -109,10 +108,11 @@ absl::StatusOr<TypeId> TypeTable::Register(TypeSpec spec, const Encoding& encodi
   return specs_.emplace_back(std::move(spec)).id;
 }
 
-void TypeTable::FailUnregistered(TypeId id) {
-  Fatal(absl::StrCat("type id ", id,
-                     " is not registered with this heap. Call Heap::Register for it before the "
-                     "first allocation."));
+void TypeTable::FailUnregistered(TypeId id) const {
+  stopper_.Stop(
+      absl::StrCat("type id ", id,
+                   " is not registered with this heap. Call Heap::Register for it before the "
+                   "first allocation."));
 }
 
 }  // namespace tenure::internal

@@ -9,6 +9,7 @@
 #include "absl/status/statusor.h"
 #include "core/address.h"
 #include "core/encoding.h"
+#include "core/fatal.h"
 #include "tenure/type.h"
 
 namespace tenure::internal {
@@ -38,7 +39,8 @@ class TypeTable {
   static constexpr size_t kShapesBytes = kTypeIds * sizeof(Shape);
 
   // `shapes` is kShapesBytes of zeroes.
-  explicit TypeTable(Address shapes) : shapes_(At<Shape>(shapes)) {}
+  TypeTable(Address shapes, const Stopper& stopper)
+      : shapes_(At<Shape>(shapes)), stopper_(stopper) {}
 
   absl::StatusOr<TypeId> Register(TypeSpec spec, const Encoding& encoding);
 
@@ -47,14 +49,17 @@ class TypeTable {
 
   // Its fields are sorted by offset. Stops the program if `id` is not registered.
   const TypeSpec& spec(TypeId id) const {
-    if (!IsRegistered(id)) FailUnregistered(id);
+    if (!IsRegistered(id)) [[unlikely]] {
+      FailUnregistered(id);
+    }
     return specs_[shapes_[id].spec_index];
   }
 
  private:
-  [[noreturn]] static void FailUnregistered(TypeId id);
+  [[noreturn]] void FailUnregistered(TypeId id) const;
 
   Shape* shapes_;
+  const Stopper& stopper_;
   std::deque<TypeSpec> specs_;  // Growing it moves nothing.
   TypeId highest_free_id_ = kTypeIds - 1;
 };

@@ -74,7 +74,7 @@ bool ReserveTables(AddressSpace& space, const Options& options, const Environmen
     space.promotion_queue.max_hole_runs = std::clamp<size_t>(space.heap_limit / 8192, 128, 32768);
     queue_entries =
         space.promotion_queue.max_hole_runs + kSizeClasses +
-        OldSpace::ReserveBlocksFor(std::min(space.young.range().bytes, space.heap_limit));
+        OldSpace::ReserveBlocksFor(std::min(space.young.range().bytes, space.max_heap_limit));
   }
   space.locals.bytes = locals_bytes;
   space.mark_stack.bytes = stack_entries * sizeof(Address);
@@ -104,7 +104,9 @@ bool ReserveTables(AddressSpace& space, const Options& options, const Environmen
 std::optional<AddressSpace> TryReserve(const Options& options, const Environment& environment,
                                        Address ceiling, size_t bytes, size_t limit) {
   const Division division(options, bytes);
-  AddressSpace space{.bytes = bytes, .heap_limit = std::min(limit, division.MaxLimit())};
+  AddressSpace space{.bytes = bytes,
+                     .heap_limit = std::min(limit, division.MaxLimit()),
+                     .max_heap_limit = division.MaxLimit()};
   // First, since aligning it takes twice its size for a moment.
   if (division.young != 0) {
     const size_t alignment = options.mode == Mode::kGenerational ? division.young : kHugePageBytes;

@@ -20,6 +20,7 @@ struct AddressSpace {
 
   size_t bytes = 0;
   size_t heap_limit = 0;
+  size_t max_heap_limit = 0;
 
   // In `generational`, a power of two and aligned to it, so the barrier can test with one mask.
   Reservation young = {};

@@ -1,54 +1,86 @@
 #include "heap/allocator.h"
 
+#include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "absl/strings/str_format.h"
 
 namespace tenure::internal {
 
 void* Allocator::Allocate(TypeId type, size_t fixed_bytes, size_t length, void* staged) {
-  heap_.checker.ForbidInCallbacks("an allocation");
-  Spaces& spaces = heap_.spaces;
-  const TypeSpec& spec = spaces.types.spec(type);
+  heap_.checker.ForbidCollecting("an allocation");
+  const TypeSpec& spec = CheckedSpec(type, fixed_bytes, length);
+  RetireBuffer();
+  std::optional<Object> constructed;
+  if (staged != nullptr) {
+    constructed =
+        Object::Initialize(Object::FromReference(AddressOf(staged)).start(), type, fixed_bytes);
+    heap_.checker.CheckConstructed(*constructed);
+  }
+
+  Result object;
+  size_t array_bytes = 0;
+  if (!__builtin_mul_overflow(length, spec.element_bytes, &array_bytes) &&
+      array_bytes <= heap_.spaces.addresses.max_heap_limit) {
+    const size_t payload_bytes = fixed_bytes + array_bytes;
+    heap_.roots.set_staged(constructed);
+    object = PlaceOrAsk({spec, payload_bytes, ObjectBytes(payload_bytes), !spec.non_moving});
+    heap_.roots.set_staged(std::nullopt);
+  }
+  if (!object) {
+    if (constructed && spec.release != nullptr) {
+      const Checker::CallbackScope scope(heap_.checker);
+      heap_.roots.native_owners().Release(*constructed);
+    }
+    return nullptr;
+  }
+
+  // A large object's pages are zero already.
+  if (object->small_bytes() != 0)
+    std::memset(object->payload(), 0, object->small_bytes() - kWordBytes);
+  if (constructed) {
+    std::memcpy(object->payload(), staged, fixed_bytes);
+    RecordInitialStores(*object, spec, fixed_bytes);
+  }
+  if (spec.release != nullptr) heap_.roots.native_owners().Add(*object);
+  if (heap_.spaces.rehearses_barriers) heap_.spaces.newborn.insert(object->reference());
+  return object->payload();
+}
+
+std::optional<Object> Allocator::CopyToOld(uint64_t handle) {
+  const auto original = [&] { return Object::FromReference(heap_.roots.handles().Get(handle)); };
+  const TypeSpec& spec = heap_.spaces.types.spec(original().type());
+  RetireBuffer();
+  const Result copy = PlaceOrAsk({spec, original().payload_bytes(), original().bytes(), false});
+  if (!copy) return std::nullopt;
+  RetireBuffer();
+  heap_.stats.allocated_bytes -= original().bytes();
+  heap_.stats.copied_bytes += original().bytes();
+  heap_.stats.promoted_bytes += original().bytes();
+  std::memcpy(At(copy->start()), At(original().start()), original().bytes());
+  RecordInitialStores(*copy, spec, copy->payload_bytes());
+  return copy;
+}
+
+const TypeSpec& Allocator::CheckedSpec(TypeId type, size_t fixed_bytes, size_t length) const {
+  const TypeSpec& spec = heap_.spaces.types.spec(type);
   if (spec.fixed_bytes != fixed_bytes || (spec.element_bytes == 0 && length != 0)) {
     heap_.checker.Fail(absl::StrFormat(
         "wrong type description: type id %d is '%s', of %d bytes and %s trailing array, but this "
         "allocation has %d bytes and length %d. Give each type its own id, and use a Type only "
-        "with "
-        "the heap that registered it.",
+        "with the heap that registered it.",
         type, spec.name, spec.fixed_bytes, spec.element_bytes != 0 ? "a" : "no", fixed_bytes,
         length));
   }
-  size_t array_bytes = 0;
-  if (__builtin_mul_overflow(length, spec.element_bytes, &array_bytes) ||
-      array_bytes > spaces.budget.limit() || fixed_bytes + array_bytes > spaces.budget.limit()) {
-    return nullptr;
-  }
+  return spec;
+}
 
-  RetireBuffer();
-  if (staged != nullptr) {
-    const Object object =
-        Object::Initialize(Object::FromReference(AddressOf(staged)).start(), type, fixed_bytes);
-    heap_.checker.CheckConstructed(object);
-    heap_.roots.set_staged(object);
-  }
-  has_collected_ = false;
-  const Request request{spec, fixed_bytes + array_bytes, ObjectBytes(fixed_bytes + array_bytes)};
-  const Result object = Place(request);
-  heap_.roots.set_staged(std::nullopt);
-  heap_.pauses.End(has_collected_);
-  if (!object) return nullptr;
-
-  if (!request.is_large()) std::memset(object->payload(), 0, request.bytes - kWordBytes);
-  if (staged != nullptr) {
-    std::memcpy(object->payload(), staged, fixed_bytes);
-    // The constructor's stores had no barrier.
-    if (spaces.nursery.used_bytes() != 0) {
-      spaces.cards.RecordWords({object->reference(), RoundDown(fixed_bytes, kWordBytes)});
-      if (spec.trace != nullptr) spaces.cards.RecordOwner(object->start());
-    }
-  }
-  return object->payload();
+// The barrier, for a new object's contents.
+void Allocator::RecordInitialStores(Object object, const TypeSpec& spec, size_t written_bytes) {
+  if (heap_.spaces.nursery.used_bytes() == 0) return;
+  heap_.spaces.cards.RecordWords({object.reference(), RoundDown(written_bytes, kWordBytes)});
+  if (spec.trace != nullptr) heap_.spaces.cards.RecordOwner(object.start());
 }
 
 void Allocator::RetireBuffer() {
@@ -66,7 +98,8 @@ Object Allocator::OpenBuffer(Range room, const Request& request, bool stays_open
   buffer_begin_ = room.begin;
   heap_.mutator.top = room.begin + request.bytes;
   heap_.mutator.limit = room.end();
-  if (!stays_open || stress_.enabled() || heap_.checker.enabled()) RetireBuffer();
+  if (!stays_open || stress_.enabled() || heap_.checker.enabled() || IsExternalCollectionDue())
+    RetireBuffer();
   return Object::Initialize(room.begin, request.spec.id, request.payload_bytes);
 }
 
@@ -80,10 +113,45 @@ void Allocator::Collect(Collection collection, Cause cause) {
   }
 }
 
-Allocator::Result Allocator::Place(const Request& request) {
-  if (const auto collection = stress_.Tick(); collection && may_collect()) {
-    Collect(*collection, Cause::kStress);
+bool Allocator::IsExternalCollectionDue() const {
+  const NativeOwners& owners = heap_.roots.native_owners();
+  return owners.external_bytes() > heap_.policy.external_trigger_bytes() ||
+         (owners.recent_external_bytes() > kYoungExternalBytes &&
+          heap_.spaces.mode == Mode::kGenerational);
+}
+
+void Allocator::CollectIfDue() {
+  const std::optional<Collection> stress = stress_.Tick();
+  if (!may_collect()) return;
+  if (stress) Collect(*stress, Cause::kStress);
+  while (IsExternalCollectionDue()) {
+    const bool is_recent = heap_.roots.native_owners().recent_external_bytes() != 0;
+    Collect(is_recent ? Collection::kMinor : Collection::kMajor, Cause::kExternal);
+    if (!is_recent || heap_.spaces.mode != Mode::kGenerational) break;
   }
+}
+
+Allocator::Result Allocator::PlaceOrAsk(const Request& request) {
+  has_collected_ = false;
+  CollectIfDue();
+  // What stands between the request and success. Asking again is of use only while this falls.
+  auto shortfall = INT64_MAX;
+  while (true) {
+    const Result object =
+        request.bytes <= heap_.spaces.budget.limit() ? Place(request) : std::nullopt;
+    heap_.pauses.End(has_collected_);
+    if (object || !on_limit_) return object;
+
+    const auto now = static_cast<int64_t>(heap_.stats.live_bytes - heap_.spaces.budget.limit());
+    if (now >= std::exchange(shortfall, now)) return std::nullopt;
+    heap_.checker.set_in_limit_callback(true);
+    const bool retries = on_limit_(request.bytes);
+    heap_.checker.set_in_limit_callback(false);
+    if (!retries) return std::nullopt;
+  }
+}
+
+Allocator::Result Allocator::Place(const Request& request) {
   const uint64_t majors_before = heap_.stats.major_collections;
   if (BelongsInNursery(request)) {
     if (const Result object = TryNursery(request)) return object;
@@ -98,7 +166,7 @@ Allocator::Result Allocator::Place(const Request& request) {
 }
 
 bool Allocator::BelongsInNursery(const Request& request) const {
-  if (request.is_large() || request.spec.non_moving) return false;
+  if (request.is_large() || !request.may_move) return false;
   if (heap_.spaces.mode == Mode::kSemispace) {
     return request.bytes <= heap_.policy.half_bytes(0) / 2;
   }

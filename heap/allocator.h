@@ -3,7 +3,10 @@
 #define TENURE_HEAP_ALLOCATOR_H_
 
 #include <cstddef>
+#include <cstdint>
+#include <functional>
 #include <optional>
+#include <utility>
 
 #include "core/object.h"
 #include "heap/checker.h"
@@ -37,6 +40,19 @@ class Allocator {
   // Null if there is no room. The fixed part is copied from `staged`, or is zero if that is null.
   void* Allocate(TypeId type, size_t fixed_bytes, size_t length, void* staged);
 
+  // A copy in old space of the object that `handle` holds, which may move meanwhile.
+  std::optional<Object> CopyToOld(uint64_t handle);
+
+  // `callback` says whether to try again.
+  void set_limit_callback(std::function<bool(size_t bytes)> callback) {
+    on_limit_ = std::move(callback);
+  }
+
+  // Makes the next allocation collect, if objects now own enough native memory.
+  void NoteExternalBytes() {
+    if (IsExternalCollectionDue()) RetireBuffer();
+  }
+
   // Accounts for what was allocated inline, and sends the next allocation to the slow path.
   void RetireBuffer();
   size_t bytes_in_buffer() const { return heap_.mutator.top - buffer_begin_; }
@@ -46,11 +62,17 @@ class Allocator {
     const TypeSpec& spec;
     size_t payload_bytes;
     size_t bytes;
+    bool may_move;
 
     bool is_large() const { return payload_bytes > kMaxSmallPayloadBytes; }
   };
   using Result = std::optional<Object>;
 
+  const TypeSpec& CheckedSpec(TypeId type, size_t fixed_bytes, size_t length) const;
+  void RecordInitialStores(Object object, const TypeSpec& spec, size_t written_bytes);
+  bool IsExternalCollectionDue() const;
+  void CollectIfDue();
+  Result PlaceOrAsk(const Request& request);
   Result Place(const Request& request);
   Result PlaceTenured(const Request& request, uint64_t majors_before);
   bool BelongsInNursery(const Request& request) const;
@@ -65,6 +87,7 @@ class Allocator {
 
   Parts heap_;
   StressSchedule stress_;
+  std::function<bool(size_t bytes)> on_limit_;
   Address buffer_begin_ = 0;
   bool is_buffer_young_ = false;
   SizeClass buffer_class_ = kTinyClass;  // Of the last run in old space.

@@ -10,30 +10,36 @@
 #include "inspect/verifier.h"
 
 namespace tenure::internal {
-namespace {
 
-std::string ReplayOptions(Options options) {
-  options.stats.clear();  // It changes nothing, and a path could need quoting.
-  return options.ToString();
-}
-
-}  // namespace
-
-Checker::Checker(const Options& options, const HeapView& view, RootSet& roots)
-    : view_(view), roots_(roots), replay_options_(ReplayOptions(options)) {
-  if (options.check) entry_.emplace(view);
-}
-
-void Checker::Fail(std::string_view message) const {
-  if (!enabled()) Fatal(message);
-  Fatal(
-      absl::StrCat(std::string(message), "\nTo replay this run: TENURE_OPTIONS=", replay_options_));
+Checker::Checker(bool enabled, const HeapView& view, RootSet& roots, const Stopper& stopper)
+    : view_(view), roots_(roots), stopper_(stopper) {
+  if (enabled) entry_.emplace(view);
 }
 
 void Checker::FailInCallback(const char* action) const {
+  Fail(absl::StrCat(
+      action,
+      " inside a trace, root, release or after-trace callback. A callback may only report "
+      "slots: note what has to be done, and do it after the collection."));
+}
+
+void Checker::FailInLimitCallback(const char* action) const {
   Fail(absl::StrCat(action,
-                    " inside a trace, root or after-trace callback. A callback may only report "
-                    "slots: note what has to be done, and do it after the collection."));
+                    " inside the limit callback. Drop references or raise the limit, and "
+                    "return true: the heap then collects and tries again."));
+}
+
+void Checker::RequireObject(const void* object, const char* function) const {
+  ForbidInCallbacks(function);
+  const Address reference = AddressOf(object);
+  if (enabled()) {
+    CheckValue(reference, SlotKind::kPointer, absl::StrCat("the argument of ", function).c_str());
+  }
+  const Address start = Object::FromReference(reference).start();
+  if (view_.nursery.region().Contains(start) || view_.tenured.Contains(start)) return;
+  Fail(absl::StrCat(function,
+                    " needs an object of this heap, and was given null or a pointer "
+                    "outside it. Pass an untagged pointer to the object's payload."));
 }
 
 std::vector<Finding> Checker::Verify() {

@@ -3,28 +3,26 @@
 #define TENURE_HEAP_CHECKER_H_
 
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/address.h"
+#include "core/fatal.h"
 #include "core/object.h"
 #include "inspect/heap_view.h"
 #include "roots/root_set.h"
 #include "tenure/finding.h"
-#include "tenure/options.h"
 
 namespace tenure::internal {
 
 class Checker {
  public:
-  // `options` are the user's own, since a default limit and a given one size the heap differently.
-  Checker(const Options& options, const HeapView& view, RootSet& roots);
+  Checker(bool enabled, const HeapView& view, RootSet& roots, const Stopper& stopper);
 
   bool enabled() const { return entry_.has_value(); }
 
   // Stops the program. In checking mode the message ends with the options that replay the run.
-  [[noreturn]] void Fail(std::string_view message) const;
+  [[noreturn]] void Fail(std::string_view message) const { stopper_.Stop(message); }
 
   // Open while the embedder's callbacks may be running.
   class CallbackScope {
@@ -41,7 +39,16 @@ class Checker {
     if (in_callbacks_) FailInCallback(action);
   }
 
+  void ForbidCollecting(const char* action) const {
+    ForbidInCallbacks(action);
+    if (in_limit_callback_) FailInLimitCallback(action);
+  }
+  void set_in_limit_callback(bool inside) { in_limit_callback_ = inside; }
+
   std::vector<Finding> Verify();
+
+  // Stops the program unless `object` is in this heap.
+  void RequireObject(const void* object, const char* function) const;
 
   // These do nothing outside checking mode.
   void VerifyOrFail(const char* when);
@@ -51,14 +58,16 @@ class Checker {
 
  private:
   [[noreturn]] void FailInCallback(const char* action) const;
+  [[noreturn]] void FailInLimitCallback(const char* action) const;
   std::optional<Finding::Kind> FaultAt(Address address) const;
   std::optional<Finding::Kind> FaultOf(Address reference) const;
 
   const HeapView& view_;
   RootSet& roots_;
-  std::string replay_options_;
+  const Stopper& stopper_;
   std::optional<CheckedHeapEntry> entry_;
   bool in_callbacks_ = false;
+  bool in_limit_callback_ = false;
 };
 
 }  // namespace tenure::internal

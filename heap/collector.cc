@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "core/slots.h"
 #include "heap/trace_result.h"
+#include "oldgen/late_marker.h"
 
 namespace tenure::internal {
 namespace {
@@ -14,7 +15,8 @@ namespace {
 constexpr int kMaxFutileMajors = 3;
 
 const char* CauseName(Cause cause) {
-  constexpr const char* kNames[] = {"nursery full", "growth", "no room", "stress", "requested"};
+  constexpr const char* kNames[] = {"nursery full", "growth", "no room",        "stress",
+                                    "requested",    "pin",    "external memory"};
   return kNames[static_cast<int>(cause)];
 }
 
@@ -31,15 +33,15 @@ void Collector::Minor(Cause cause) {
     return Major(Cause::kGrowth);
   }
 
-  checker_.VerifyOrFail("before a minor collection");
+  Begin("before a minor collection");
   const auto start = PauseLog::Clock::now();
   const Stats before = stats_;
-  EvacuateNursery(true, cause == Cause::kNurseryFull);
+  EvacuateNursery(cause == Cause::kNurseryFull ? Evacuation::kAgeingFullEden : Evacuation::kAgeing);
   // Allocating old without barriers is safe only while there is no young object to point at.
   const bool is_covered = provisioner_.SizeNursery();
   if (spaces_.nursery.used_bytes() != 0 &&
       (!is_covered || spaces_.nursery.eden().capacity() == 0)) {
-    EvacuateNursery(false, false);
+    EvacuateNursery(Evacuation::kPromoting);
     provisioner_.SizeNursery();
   }
   ++stats_.minor_collections;
@@ -62,12 +64,12 @@ void Collector::Major(Cause cause) {
       !provisioner_.SizeNursery()) {
     return;
   }
-  checker_.VerifyOrFail("before a major collection");
+  Begin("before a major collection");
   const auto start = PauseLog::Clock::now();
   const Stats before = stats_;
   const size_t held_bytes = spaces_.tenured_bytes() + nursery.used_bytes();
 
-  if (spaces_.mode == Mode::kGenerational) EvacuateNursery(false, false);
+  if (spaces_.mode == Mode::kGenerational) EvacuateNursery(Evacuation::kPromotingForMajor);
   spaces_.marker.Begin();
   if (spaces_.mode == Mode::kSemispace) {
     CopyAndMark();
@@ -86,7 +88,7 @@ void Collector::Major(Cause cause) {
   futile_majors_ = is_futile ? futile_majors_ + 1 : 0;
   allocated_at_major_ = stats_.allocated_bytes;
 
-  policy_.AfterMajor(kept_bytes, tenured_after_major_);
+  policy_.AfterMajor(kept_bytes, tenured_after_major_, roots_.native_owners().external_bytes());
   if (cause == Cause::kRequest) policy_.Reset();
   provisioner_.SizeNursery();
   if (cause == Cause::kRequest) {
@@ -99,6 +101,19 @@ void Collector::Major(Cause cause) {
   checker_.VerifyOrFail("after a major collection");
 }
 
+bool Collector::Replace(Object original, Object copy) {
+  replacement_.emplace(original, copy);
+  Minor(Cause::kPin);
+  return !std::exchange(replacement_, std::nullopt).has_value();
+}
+
+void Collector::Begin(const char* when) {
+  checker_.VerifyOrFail(when);
+  // To the evacuator this is an object that it has already copied.
+  if (replacement_) replacement_->first.ForwardTo(replacement_->second);
+  replacement_.reset();
+}
+
 bool Collector::TakeFutility() {
   if (futile_majors_ < kMaxFutileMajors) return false;
   futile_majors_ = 0;
@@ -106,18 +121,29 @@ bool Collector::TakeFutility() {
 }
 
 Evacuator Collector::NewEvacuator() {
-  return {spaces_.types, spaces_.encoding, spaces_.nursery,
-          spaces_.old,   spaces_.cards,    spaces_.addresses.promotion_queue};
+  return {spaces_.types,
+          spaces_.encoding,
+          spaces_.nursery,
+          spaces_.old,
+          spaces_.cards,
+          spaces_.weak,
+          spaces_.addresses.promotion_queue};
 }
 
-void Collector::EvacuateNursery(bool ages, bool teaches_policy) {
+void Collector::EvacuateNursery(Evacuation kind) {
   const Checker::CallbackScope scope(checker_);
   Nursery& nursery = spaces_.nursery;
-  const EvacuationCounts counts = NewEvacuator().Minor(
-      [&](Tracer& tracer) { roots_.TraceForMinor(tracer); }, spaces_.large, ages);
-  roots_.AfterTrace(TraceResult(spaces_, false));
+  Evacuator evacuator = NewEvacuator();
+  evacuator.Minor(
+      [&](Tracer& tracer) {
+        roots_.TraceForMinor(tracer);
+        if (kind == Evacuation::kPromotingForMajor) roots_.finalizers().TraceYoung(tracer);
+      },
+      spaces_.large, kind == Evacuation::kAgeing || kind == Evacuation::kAgeingFullEden);
+  stats_.weak_visits += roots_.Finish(spaces_.weak, evacuator, TraceResult(spaces_, false));
+  const EvacuationCounts counts = evacuator.Finish();
   Count(counts);
-  if (teaches_policy) {
+  if (kind == Evacuation::kAgeingFullEden) {
     policy_.AfterMinor(
         {.eden_bytes = nursery.eden().used().bytes,
          .eden_survivor_bytes = counts.kept_young_bytes + counts.promoted_bytes - counts.aged_bytes,
@@ -134,14 +160,21 @@ void Collector::MarkAndSweep() {
   roots_.TraceAll(tracer);
   stats_.roots_visited += tracer.slots_visited();
   spaces_.marker.Step();
-  roots_.AfterTrace(TraceResult(spaces_, true));
+  LateMarker late(spaces_.marker, spaces_.encoding, spaces_.weak);
+  stats_.weak_visits += roots_.Finish(spaces_.weak, late, TraceResult(spaces_, true));
   spaces_.marker.End();
+  if (spaces_.rehearses_barriers) {
+    spaces_.newborn.clear();
+    spaces_.cards.TakeDirty([](Range /*dirty*/) {}, [] {});
+  }
 }
 
 void Collector::CopyAndMark() {
   const Checker::CallbackScope scope(checker_);
-  Count(NewEvacuator().Semispace([&](Tracer& tracer) { roots_.TraceAll(tracer); }, spaces_.marker));
-  roots_.AfterTrace(TraceResult(spaces_, true));
+  Evacuator evacuator = NewEvacuator();
+  evacuator.Semispace([&](Tracer& tracer) { roots_.TraceAll(tracer); }, spaces_.marker);
+  stats_.weak_visits += roots_.Finish(spaces_.weak, evacuator, TraceResult(spaces_, true));
+  Count(evacuator.Finish());
   spaces_.marker.End();
   spaces_.nursery.Flip();
 }

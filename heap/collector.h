@@ -4,6 +4,8 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <utility>
 
 #include "heap/checker.h"
 #include "heap/policy.h"
@@ -22,6 +24,8 @@ enum class Cause {
   kNoRoom,  // The limit, or the OS, refused memory.
   kStress,
   kRequest,
+  kPin,
+  kExternal,  // Objects own much more native memory.
 };
 
 // No allocation buffer may be open during a collection. Afterwards the nursery has been resized.
@@ -41,9 +45,13 @@ class Collector {
   void Minor(Cause cause);
   void Major(Cause cause);
 
+  // Makes `copy`, in old space, take the place of the young object `original`. Fails if no
+  // collection is possible.
+  bool Replace(Object original, Object copy);
+
   // Whether enough has entered the non-moving spaces that a major collection may be worth its cost.
   bool IsMajorWorthwhile() const {
-    return spaces_.tenured_bytes() - tenured_after_major_ >= policy_.room_bytes() / 4;
+    return spaces_.tenured_bytes() >= tenured_after_major_ + policy_.room_bytes() / 4;
   }
 
   // True, once, when several collections in a row have been forced and have gained next to nothing.
@@ -51,7 +59,9 @@ class Collector {
 
  private:
   Evacuator NewEvacuator();
-  void EvacuateNursery(bool ages, bool teaches_policy);
+  void Begin(const char* when);
+  enum class Evacuation { kAgeing, kAgeingFullEden, kPromoting, kPromotingForMajor };
+  void EvacuateNursery(Evacuation kind);
   void MarkAndSweep();
   void CopyAndMark();
   void Count(const EvacuationCounts& counts);
@@ -65,6 +75,7 @@ class Collector {
   Checker& checker_;
   Stats& stats_;
   const bool logs_;
+  std::optional<std::pair<Object, Object>> replacement_;
   size_t tenured_after_major_ = 0;
   uint64_t allocated_at_major_ = 0;
   int futile_majors_ = 0;

@@ -9,8 +9,11 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/str_cat.h"
 #include "heap/environment.h"
 #include "heap/heap_impl.h"
+#include "heap/option_rules.h"
+#include "heap/quantities.h"
 #include "inspect/stats_json.h"
 
 namespace tenure {
@@ -18,7 +21,8 @@ namespace tenure {
 Type::Type(TypeId id, const TypeSpec& spec)
     : fixed_bytes_(spec.fixed_bytes),
       element_bytes_(spec.element_bytes),
-      inline_lengths_(internal::InlineLengths(fixed_bytes_, element_bytes_, spec.non_moving)),
+      inline_lengths_(internal::InlineLengths(fixed_bytes_, element_bytes_,
+                                              spec.non_moving || spec.release != nullptr)),
       id_(id) {}
 
 absl::StatusOr<std::unique_ptr<Heap>> Heap::Create(const Options& options, const Host& host) {
@@ -28,6 +32,12 @@ absl::StatusOr<std::unique_ptr<Heap>> Heap::Create(const Options& options, const
 Heap::Heap(std::unique_ptr<internal::HeapImpl> impl) : impl_(std::move(impl)) {}
 
 Heap::~Heap() {
+  mutator().FinalizeAll();
+  {
+    const internal::Checker::CallbackScope scope(impl_->checker);
+    impl_->allocator.RetireBuffer();
+    impl_->roots.native_owners().ReleaseAll();
+  }
   if (impl_->stats_file == nullptr) return;
   const bool is_written = std::fputs(internal::ToJson(stats()).c_str(), impl_->stats_file) >= 0;
   if (std::fclose(impl_->stats_file) != 0 || !is_written) {
@@ -63,6 +73,39 @@ void Heap::RemoveCallback(CallbackId id) {
   }
 }
 
+void Heap::SetLimitCallback(LimitCallback callback, void* context) {
+  impl_->allocator.set_limit_callback([this, callback, context](size_t bytes) {
+    return callback != nullptr && callback(*this, bytes, context);
+  });
+}
+
+absl::Status Heap::SetLimit(size_t bytes) {
+  using internal::FormatSize;
+  impl_->checker.ForbidInCallbacks("changing the limit");
+  internal::Budget& budget = impl_->spaces.budget;
+  const size_t most = impl_->spaces.addresses.max_heap_limit;
+  if (bytes < internal::kMinHeapLimit || bytes > most) {
+    return absl::OutOfRangeError(absl::StrCat(
+        "heap_limit=", FormatSize(bytes), ": it must be from ", FormatSize(internal::kMinHeapLimit),
+        " to ", FormatSize(most), ", which is what address_space has room for"));
+  }
+  impl_->allocator.RetireBuffer();
+  if (bytes < budget.committed()) {
+    impl_->provisioner.SizeNursery(SIZE_MAX);
+    impl_->provisioner.ReleaseIdle(0);
+  }
+  const size_t in_use = budget.committed();
+  if (bytes >= in_use) {
+    budget.set_limit(bytes);
+    impl_->policy.set_heap_limit(bytes);
+    impl_->options.heap_limit = bytes;
+  }
+  impl_->provisioner.SizeNursery();
+  if (bytes >= in_use) return absl::OkStatus();
+  return absl::FailedPreconditionError(absl::StrCat(
+      "heap_limit=", FormatSize(bytes), ": ", FormatSize(in_use), " is in use; collect first"));
+}
+
 const Options& Heap::options() const { return impl_->options; }
 
 Stats Heap::stats() const {
@@ -70,6 +113,7 @@ Stats Heap::stats() const {
   stats.allocated_bytes += impl_->allocator.bytes_in_buffer();
   stats.committed_bytes = impl_->spaces.budget.committed();
   stats.peak_committed_bytes = impl_->spaces.budget.peak();
+  stats.external_bytes = impl_->roots.native_owners().external_bytes();
   impl_->pauses.Fill(stats);
   return stats;
 }

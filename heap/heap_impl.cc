@@ -24,15 +24,15 @@ void SendEverythingToChecks(MutatorState& state) {
 
 }  // namespace
 
-HeapImpl::HeapImpl(const Options& checked, const Encoding& encoding, AddressSpace addresses,
-                   const Environment& environment)
+HeapImpl::HeapImpl(const Options& checked, const Host& host, const Encoding& encoding,
+                   AddressSpace addresses, const Environment& environment)
     : options(checked),
       mutator(*this),
-      spaces(std::move(addresses), encoding, checked, environment),
-      roots(spaces.types, StateOf(mutator), spaces.addresses.locals),
+      spaces(std::move(addresses), encoding, checked, host, environment),
+      roots(spaces.types, StateOf(mutator), spaces.addresses.locals, spaces.stopper),
       policy(checked, spaces.budget.limit()),
       provisioner(spaces, policy),
-      checker(checked, spaces.view, roots),
+      checker(checked.check, spaces.view, roots, spaces.stopper),
       collector(spaces, roots, policy, provisioner, checker, stats, options.log),
       allocator(
           {StateOf(mutator), spaces, roots, policy, provisioner, collector, checker, pauses, stats},
@@ -54,7 +54,8 @@ absl::StatusOr<std::unique_ptr<Heap>> CreateHeap(const Options& options, const H
       AddressSpace::Reserve(*checked, environment, encoding->address_mask());
   if (!addresses.ok()) return addresses.status();
 
-  auto impl = std::make_unique<HeapImpl>(*checked, *encoding, *std::move(addresses), environment);
+  auto impl =
+      std::make_unique<HeapImpl>(*checked, host, *encoding, *std::move(addresses), environment);
   // Opened now, so that a bad path is refused before the run and a later chdir does not matter.
   if (!options.stats.empty()) {
     impl->stats_file = std::fopen(options.stats.c_str(), "we");

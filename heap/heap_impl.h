@@ -31,8 +31,8 @@ class MutatorImpl final : public Mutator {
 class HeapImpl {
  public:
   // `checked` are the user's options, with the mode filled in.
-  HeapImpl(const Options& checked, const Encoding& encoding, AddressSpace addresses,
-           const Environment& environment);
+  HeapImpl(const Options& checked, const Host& host, const Encoding& encoding,
+           AddressSpace addresses, const Environment& environment);
 
   static std::unique_ptr<Heap> Wrap(std::unique_ptr<HeapImpl> impl) {
     return std::unique_ptr<Heap>(new Heap(std::move(impl)));
@@ -41,6 +41,7 @@ class HeapImpl {
   Options options;
   std::FILE* stats_file = nullptr;
   Stats stats;
+  uint64_t hashes_assigned = 0;
   PauseLog pauses;
   MutatorImpl mutator;
   Spaces spaces;

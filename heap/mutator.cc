@@ -1,4 +1,4 @@
-// The out-of-line methods of Mutator.
+// The out-of-line methods of Mutator that allocate, store and collect.
 #include "tenure/mutator.h"
 
 #include <algorithm>
@@ -20,7 +20,7 @@ void* Mutator::AllocateSlow(TypeId type, size_t fixed_bytes, size_t length, void
 
 bool Mutator::Collect(Collection collection) {
   HeapImpl& heap = MutatorImpl::HeapOf(*this);
-  heap.checker.ForbidInCallbacks("a collection");
+  heap.checker.ForbidCollecting("a collection");
   if (state_.no_collect_depth != 0) return false;
   heap.pauses.Begin();
   heap.allocator.RetireBuffer();
@@ -31,6 +31,14 @@ bool Mutator::Collect(Collection collection) {
   }
   heap.pauses.End(true);
   return true;
+}
+
+void Mutator::CopySlots(void* to, const void* from, size_t count, SlotKind kind) {
+  for (size_t i = 0; state_.checking && i < count; ++i) {
+    MutatorImpl::HeapOf(*this).checker.CheckValue(static_cast<const Word*>(from)[i], kind,
+                                                  "a value being stored");
+  }
+  CopyWords(to, from, count);
 }
 
 void Mutator::CopyWords(void* to, const void* from, size_t count) {

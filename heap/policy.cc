@@ -15,7 +15,7 @@ Policy::Policy(const Options& options, size_t heap_limit)
       is_limit_given_(options.heap_limit.has_value()),
       fixed_nursery_(options.nursery) {
   Reset();
-  AfterMajor(0, 0);
+  AfterMajor(0, 0, 0);
 }
 
 size_t Policy::eden_bytes() const {
@@ -45,8 +45,10 @@ void Policy::AfterMinor(const MinorOutcome& outcome) {
   }
 }
 
-void Policy::AfterMajor(size_t live_bytes, size_t tenured_bytes) {
+void Policy::AfterMajor(size_t live_bytes, size_t tenured_bytes, size_t external_bytes) {
   live_bytes_ = live_bytes;
+  external_trigger_bytes_ =
+      external_bytes + std::max(live_bytes + external_bytes, 4 * kYoungExternalBytes);
   // A given limit is memory that the user has offered. Without one, stay near the live data.
   major_trigger_bytes_ = tenured_bytes + (is_limit_given_ ? std::max(3 * live_bytes, 64 * kMiB)
                                                           : std::max(live_bytes / 4 * 3, 4 * kMiB));

@@ -14,6 +14,8 @@
 namespace tenure::internal {
 
 inline constexpr size_t kMaxNurseryBytes = 32 * kMiB;
+// New native memory of this size is worth a minor collection, in case its owners are dead.
+inline constexpr size_t kYoungExternalBytes = 8 * kMiB;
 
 class Policy {
  public:
@@ -27,6 +29,8 @@ class Policy {
   // `options` are the user's own, without defaults.
   Policy(const Options& options, size_t heap_limit);
 
+  void set_heap_limit(size_t bytes) { heap_limit_ = bytes; }
+
   bool has_fixed_nursery() const { return fixed_nursery_.has_value(); }
   // Eden's size. Zero while new objects should be allocated old.
   size_t eden_bytes() const;
@@ -36,12 +40,14 @@ class Policy {
 
   // A major collection is due when the non-moving spaces hold this much.
   size_t major_trigger_bytes() const { return major_trigger_bytes_; }
+  // Or when objects own this much native memory.
+  size_t external_trigger_bytes() const { return external_trigger_bytes_; }
   // What the last major collection left under the limit.
   size_t room_bytes() const { return heap_limit_ - std::min(heap_limit_, live_bytes_); }
 
   // For a collection of a full eden.
   void AfterMinor(const MinorOutcome& outcome);
-  void AfterMajor(size_t live_bytes, size_t tenured_bytes);
+  void AfterMajor(size_t live_bytes, size_t tenured_bytes, size_t external_bytes);
   // Returns true when it is time to try the nursery again.
   bool AfterAllocatingOld(size_t bytes);
   // Starts again from a small nursery.
@@ -50,12 +56,13 @@ class Policy {
  private:
   size_t MaxEdenBytes() const;
 
-  const size_t heap_limit_;
+  size_t heap_limit_;
   const bool is_limit_given_;
   const std::optional<size_t> fixed_nursery_;
 
   size_t live_bytes_ = 0;
   size_t major_trigger_bytes_ = 0;
+  size_t external_trigger_bytes_ = 0;
   size_t eden_bytes_ = 0;
   bool ages_ = true;
   size_t old_allocation_left_ = 0;

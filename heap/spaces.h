@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "absl/container/flat_hash_set.h"
 #include "barrier/card_table.h"
 #include "core/budget.h"
 #include "core/encoding.h"
@@ -16,18 +17,22 @@
 #include "oldgen/marker.h"
 #include "oldgen/old_space.h"
 #include "oldgen/tenured_range.h"
+#include "roots/weak_edges.h"
 #include "tenure/options.h"
 
 namespace tenure::internal {
 
 struct Spaces {
   Spaces(AddressSpace reserved, const Encoding& host_encoding, const Options& options,
-         const Environment& environment);
+         const Host& host, const Environment& environment);
 
   // What the non-moving objects take, dead or alive.
   size_t tenured_bytes() const { return old.occupied_bytes() + large.occupied_bytes(); }
 
+  const Stopper stopper;
   const Mode mode;
+  // Whether the checker imitates generations, so that a VM can get its barriers right before moves.
+  const bool rehearses_barriers;
   const AddressSpace addresses;
   const Encoding encoding;
   Budget budget;
@@ -36,8 +41,10 @@ struct Spaces {
   CardTable cards;
   OldSpace old;
   LargeSpace large;
+  WeakEdges weak;
   Marker marker;
   Nursery nursery;
+  absl::flat_hash_set<Address> newborn;  // See HeapView.
   const HeapView view;
 };
 

@@ -33,9 +33,10 @@ std::string Diagnose(Finding::Kind kind, const std::string& subject, Address ref
           subject, reference);
     case Finding::Kind::kUndeclaredReference:
       return absl::StrFormat(
-          "wrong type description: %s points at a young %s, but the type does not list it, so it "
-          "would not be updated. Add the field to the type's Layout or TypeSpec.",
-          subject, target);
+          "wrong type description: %s points at a %s, but the type does not list it, so the "
+          "collector neither follows nor updates it. Add the field to the type's Layout or "
+          "TypeSpec.",
+          subject, target.empty() ? "freed object" : target);
     case Finding::Kind::kCorruptHeader:
       break;
   }

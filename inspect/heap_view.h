@@ -2,6 +2,7 @@
 #ifndef TENURE_INSPECT_HEAP_VIEW_H_
 #define TENURE_INSPECT_HEAP_VIEW_H_
 
+#include "absl/container/flat_hash_set.h"
 #include "barrier/card_table.h"
 #include "core/address.h"
 #include "core/encoding.h"
@@ -31,7 +32,10 @@ struct HeapView {
   Range tenured;
   const OldSpace& old;
   const LargeSpace& large;
-  const CardTable* cards;  // Null in the modes that have no barrier.
+  const CardTable* cards;  // Null if no barrier is needed or checked.
+  // When barriers are checked in `marksweep`: the references that would be young in `generational`.
+  const absl::flat_hash_set<Address>* newborn;
+  bool host_tolerates_moves;
 };
 
 // While it lives, other heaps' checkers can recognise references into `view`. This list of heaps in

@@ -24,9 +24,10 @@ std::string FieldName(const std::string& name, size_t index) {
 
 class Verifier final : public Tracer, public RootObserver {
  public:
-  explicit Verifier(const HeapView& view) : Tracer(VisitReported), view_(view), index_(view) {}
+  Verifier(const HeapView& view, RootSet& roots)
+      : Tracer(VisitReported, VisitWeakReported), view_(view), roots_(roots), index_(view) {}
 
-  std::vector<Finding> Run(RootSet& roots) {
+  std::vector<Finding> Run() {
     for (const auto& [object, previous] : index_.corruptions()) {
       const std::string holder = previous != nullptr ? previous->name : "";
       Add({Kind::kCorruptHeader, holder, "", "",
@@ -35,7 +36,7 @@ class Verifier final : public Tracer, public RootObserver {
     }
     // References to the objects that a corrupt header hides would only bury it.
     if (!findings_.empty()) return std::move(findings_);
-    roots.TraceAll(*this, this);
+    roots_.TraceAll(*this, this);
     index_.ForEachObject([&](Object object) { CheckObject(object); });
     return std::move(findings_);
   }
@@ -52,10 +53,11 @@ class Verifier final : public Tracer, public RootObserver {
   };
 
   bool IsYoung(Address reference) const {
+    if (view_.newborn != nullptr) return view_.newborn->contains(reference);
     return ReferencesInto(view_.nursery.region()).Contains(reference);
   }
   bool NeedsCard(Object object) const {
-    return view_.cards != nullptr && view_.tenured.Contains(object.start());
+    return view_.cards != nullptr && !IsYoung(object.reference());
   }
 
   // `is_seen` says whether a minor collection would visit the slot.
@@ -92,7 +94,7 @@ class Verifier final : public Tracer, public RootObserver {
     if (spec.trace != nullptr) {
       reported_are_seen_ = !needs_card || HasDirtyCard(object);
       spec.trace(object.payload(), *this, spec.trace_context);
-    } else if (view_.nursery.used_bytes() != 0) {
+    } else {
       CheckUnlistedWords(object, spec);
     }
   }
@@ -103,6 +105,17 @@ class Verifier final : public Tracer, public RootObserver {
       if (view_.cards->IsDirty(card)) return true;
     }
     return false;
+  }
+
+  // An unlisted pointer is sound only while its target can neither move nor die.
+  bool MustBeListed(Address reference) const {
+    const Object target = Object::FromReference(reference);
+    if (!view_.host_tolerates_moves) {
+      return reference % kWordBytes == 0 && view_.old.extent().Contains(target.start()) &&
+             !view_.old.IsUsed(target.start());
+    }
+    return index_.IsObject(reference) && target.small_bytes() != 0 &&
+           !view_.types.spec(target.type()).non_moving && !roots_.IsPinned(reference);
   }
 
   // Looks in the fixed part and in records. Arrays of bytes and of single words are raw data.
@@ -116,9 +129,9 @@ class Verifier final : public Tracer, public RootObserver {
           continue;
         }
         const Word word = *At(base + offset);
-        const Address reference =
-            IsYoung(word) ? word : view_.encoding.Decode(word, SlotKind::kTagged);
-        if (IsYoung(reference) && index_.IsObject(reference)) {
+        const Address tagged = view_.encoding.Decode(word, SlotKind::kTagged);
+        const Address reference = tagged != 0 ? tagged : word;
+        if (MustBeListed(reference)) {
           Report({Kind::kUndeclaredReference, reference}, spec.name,
                  FieldName(absl::StrCat("offset ", offset), index));
         }
@@ -153,6 +166,14 @@ class Verifier final : public Tracer, public RootObserver {
     }
   }
 
+  static void VisitWeakReported(Tracer& tracer, const WeakEdge& edge, const char* name) {
+    for (WeakSlot weak : {edge.key, edge.value}) {
+      if (weak.slot == nullptr) continue;
+      VisitReported(tracer, weak.slot, 1, weak.kind, name);
+      VisitReported(tracer, &weak.cleared, 1, weak.kind, "cleared value");
+    }
+  }
+
   void Report(Fault fault, const std::string& holder, const std::string& field) {
     if (findings_.size() == kMaxFindings) return;
     const std::string target =
@@ -173,6 +194,7 @@ class Verifier final : public Tracer, public RootObserver {
   }
 
   const HeapView& view_;
+  RootSet& roots_;
   const ObjectIndex index_;
   std::optional<Object> holder_;  // Empty while the roots are checked.
   std::string root_owner_;
@@ -183,7 +205,7 @@ class Verifier final : public Tracer, public RootObserver {
 }  // namespace
 
 std::vector<Finding> Verify(const HeapView& view, RootSet& roots) {
-  return Verifier(view).Run(roots);
+  return Verifier(view, roots).Run();
 }
 
 }  // namespace tenure::internal

@@ -50,13 +50,14 @@ template <size_t kBytes>
   return copy.reference();
 }
 
-template <Holder kHolder>
+template <Holder kHolder, bool kLate>
 class Evacuator::Visitor {
  public:
   explicit Visitor(Evacuator& evacuator, Address owner = 0) : self_(evacuator), owner_(owner) {}
 
   [[gnu::always_inline]] void Pointer(Word* slot) {
     Address reference = *slot;
+    if constexpr (kLate) self_.weak_.NoteReached(reference);
     if (self_.from_space_.Contains(reference)) *slot = reference = self_.Forward(reference);
     Visited(slot, reference);
   }
@@ -67,6 +68,7 @@ class Evacuator::Visitor {
     Address reference = word & self_.encoding_.address_mask();
     if (kHolder != Holder::kSemispace && !self_.young_.Contains(reference)) return;
     if (!self_.encoding_.IsReference(word)) return;
+    if constexpr (kLate) self_.weak_.NoteReached(reference);
     if (self_.from_space_.Contains(reference)) {
       reference = self_.Forward(reference);
       *slot = self_.encoding_.Redirect(word, reference);
@@ -75,8 +77,18 @@ class Evacuator::Visitor {
   }
 
   void Custom(Object object, const TypeSpec& spec) {
-    Visitor<kHolder == Holder::kOld ? Holder::kNativeOfOld : kHolder> native(self_, object.start());
-    RunTraceCallback(object, spec, native);
+    if constexpr (kHolder == Holder::kOld) {
+      Visitor<Holder::kNativeOfOld, kLate> native(self_, object.start());
+      RunTraceCallback(object, spec, native);
+    } else {
+      RunTraceCallback(object, spec, *this);
+    }
+  }
+
+  void Weak(const WeakEdge& edge) {
+    const Address key = self_.encoding_.Decode(*static_cast<Word*>(edge.key.slot), edge.key.kind);
+    const bool may_die = kHolder == Holder::kSemispace || self_.from_space_.Contains(key);
+    if (!may_die || !self_.weak_.Add(edge, owner_)) VisitAsStrong(edge, *this);
   }
 
  private:
@@ -119,9 +131,10 @@ bool Evacuator::ScanToSpace(V& visitor) {
   return scan_ != before;
 }
 
-void Evacuator::Drain() {
-  Visitor<Holder::kYoung> young(*this);
-  Visitor<Holder::kOld> old(*this);
+template <bool kLate>
+void Evacuator::DrainMinor() {
+  Visitor<Holder::kYoung, kLate> young(*this);
+  Visitor<Holder::kOld, kLate> old(*this);
   while (true) {
     ScanToSpace(young);
     const Range promoted = promoter_.TakeUnscanned();
@@ -133,13 +146,22 @@ void Evacuator::Drain() {
   promoter_.RetireRuns();
 }
 
+template <bool kLate>
+void Evacuator::DrainSemispace() {
+  Visitor<Holder::kSemispace, kLate> visitor(*this);
+  do {
+    marker_->Step(visitor, SIZE_MAX);
+  } while (ScanToSpace(visitor));
+}
+
 Evacuator::Evacuator(const TypeTable& types, const Encoding& encoding, Nursery& nursery,
-                     OldSpace& old, CardTable& cards, Promoter::Queue queue)
+                     OldSpace& old, CardTable& cards, WeakEdges& weak, Promoter::Queue queue)
     : types_(types),
       encoding_(encoding),
       nursery_(nursery),
       old_(old),
       cards_(cards),
+      weak_(weak),
       promoter_(old, queue),
       young_(ReferencesInto(nursery.region())),
       from_space_(ReferencesInto(nursery.from_space())),
@@ -147,33 +169,42 @@ Evacuator::Evacuator(const TypeTable& types, const Encoding& encoding, Nursery& 
       free_(scan_),
       limit_(nursery.to_space().unused().end()) {}
 
-EvacuationCounts Evacuator::Minor(Roots roots, const LargeSpace& large, bool ages) {
+void Evacuator::Minor(Roots roots, const LargeSpace& large, bool ages) {
   aged_ = ReferencesInto(nursery_.survivors().used());
   if (!ages) limit_ = free_;
 
-  Visitor<Holder::kYoung> root_visitor(*this);
+  Visitor<Holder::kYoung, false> root_visitor(*this);
   VisitorTracer tracer(root_visitor);
   roots(tracer);
   counts_.roots = tracer.slots_visited();
 
-  Visitor<Holder::kOld> card_visitor(*this);
-  counts_.cards =
-      cards_.TakeDirty(CardScanner(types_, old_, large, card_visitor), [this] { Drain(); });
-  Drain();
-  return Finish();
+  Visitor<Holder::kOld, false> card_visitor(*this);
+  counts_.cards = cards_.TakeDirty(CardScanner(types_, old_, large, card_visitor),
+                                   [this] { DrainMinor<false>(); });
+  DrainMinor<false>();
 }
 
-EvacuationCounts Evacuator::Semispace(Roots roots, Marker& marker) {
+void Evacuator::Semispace(Roots roots, Marker& marker) {
   marker_ = &marker;
-  Visitor<Holder::kSemispace> visitor(*this);
-  VisitorTracer tracer(visitor);
+  Visitor<Holder::kSemispace, false> root_visitor(*this);
+  VisitorTracer tracer(root_visitor);
   roots(tracer);
   counts_.roots = tracer.slots_visited();
-  do {
-    marker.Step(visitor, SIZE_MAX);
-  } while (ScanToSpace(visitor));
-  return Finish();
+  DrainSemispace<false>();
 }
+
+void Evacuator::Keep(Word* slot, SlotKind kind, Address owner) {
+  const auto visit = [&](auto visitor) { VisitSlots(slot, slot + 1, kind, visitor); };
+  if (marker_ != nullptr) {
+    visit(Visitor<Holder::kSemispace, true>(*this));
+  } else if (owner != 0) {
+    visit(Visitor<Holder::kNativeOfOld, true>(*this, owner));
+  } else {
+    visit(Visitor<Holder::kYoung, true>(*this));
+  }
+}
+
+void Evacuator::Drain() { marker_ != nullptr ? DrainSemispace<true>() : DrainMinor<true>(); }
 
 EvacuationCounts Evacuator::Finish() {
   nursery_.to_space().FillTo(free_);

@@ -18,6 +18,8 @@
 #include "oldgen/large_space.h"
 #include "oldgen/marker.h"
 #include "oldgen/old_space.h"
+#include "roots/late_trace.h"
+#include "roots/weak_edges.h"
 #include "tenure/tracer.h"
 
 namespace tenure::internal {
@@ -34,22 +36,29 @@ struct EvacuationCounts {
 enum class Holder { kYoung, kOld, kNativeOfOld, kSemispace };
 
 // Serves one collection. Afterwards from-space holds forwarding addresses, until Nursery::Flip.
-class Evacuator {
+class Evacuator final : public LateTrace {
  public:
   using Roots = absl::FunctionRef<void(Tracer&)>;
 
   Evacuator(const TypeTable& types, const Encoding& encoding, Nursery& nursery, OldSpace& old,
-            CardTable& cards, Promoter::Queue queue);
+            CardTable& cards, WeakEdges& weak, Promoter::Queue queue);
 
   // Evacuates what `roots` and the dirty cards reach. When `ages`, objects from eden stay young
   // while they fit in to-space. All others are promoted.
-  EvacuationCounts Minor(Roots roots, const LargeSpace& large, bool ages);
+  void Minor(Roots roots, const LargeSpace& large, bool ages);
 
   // Copies all that `roots` reach to to-space, and marks the non-moving objects on the way.
-  EvacuationCounts Semispace(Roots roots, Marker& marker);
+  void Semispace(Roots roots, Marker& marker);
+
+  // After either of those.
+  void Keep(Word* slot, SlotKind kind, Address owner) override;
+  void Drain() override;
+  void Remember(Address owner) override { cards_.Dirty(owner); }
+  EvacuationCounts Finish();
 
  private:
-  template <Holder>
+  // When `kLate`, it also wakes ephemerons.
+  template <Holder kHolder, bool kLate>
   class Visitor;
 
   Address Forward(Address reference);
@@ -57,14 +66,17 @@ class Evacuator {
   void Scan(Range copies, V& visitor);
   template <class V>
   bool ScanToSpace(V& visitor);
-  void Drain();
-  EvacuationCounts Finish();
+  template <bool kLate>
+  void DrainMinor();
+  template <bool kLate>
+  void DrainSemispace();
 
   const TypeTable& types_;
   const Encoding& encoding_;
   Nursery& nursery_;
   OldSpace& old_;
   CardTable& cards_;
+  WeakEdges& weak_;
   Marker* marker_ = nullptr;
   Promoter promoter_;
 

@@ -1,13 +1,96 @@
 #include "oldgen/marker.h"
 
+#include <utility>
+
 namespace tenure::internal {
 
+// The marker's inner loop. It keeps its state in registers, so it is only ever inlined.
+//
+// Objects that were allocated or copied together tend to be linked, and a depth-first walk of those
+// runs along memory with predictable branches. Only a jump to somewhere else goes through a short
+// queue, which gives its prefetch time to land.
+class Marker::Drainer {
+ public:
+  explicit Drainer(Marker& marker)
+      : marker_(marker), old_(marker.old_references_), top_(marker.top_) {}
+
+  [[gnu::always_inline]] void Run(size_t budget_bytes) {
+    const Shape* const shapes = marker_.types_.shapes();
+    Word* const marks = marker_.marks_.words();
+    size_t bytes = 0;
+    Address queue[kQueueLength] = {};
+    size_t entered = 0;
+    size_t left = 0;
+    Address last = 0;
+    while (true) {
+      Address reference = 0;
+      if (top_ != marker_.stack_ && bytes < budget_bytes) [[likely]] {
+        reference = *--top_;
+        if (reference - last + kNearBytes > 2 * kNearBytes) {
+          __builtin_prefetch(At(reference - kWordBytes));
+          __builtin_prefetch(marks + (reference - old_.begin) / (kWordBytes * 64), 1);
+          Address& entry = queue[entered++ % kQueueLength];
+          std::swap(entry, reference);
+          if (entered - left <= kQueueLength) continue;
+          ++left;
+        }
+      } else if (entered != left) {
+        reference = queue[left++ % kQueueLength];
+      } else {
+        break;
+      }
+
+      const size_t bit = (reference - old_.begin) / kWordBytes;
+      Word* const word = marks + bit / 64;
+      if ((*word >> bit % 64 & 1) != 0) continue;
+      last = reference;
+      __builtin_prefetch(At(reference - kNearBytes));
+      const Object object = Object::FromReference(reference);
+      const Shape& shape = shapes[object.type()];
+      const size_t words = object.small_bytes() / kWordBytes;
+      bytes += object.small_bytes();
+      if (words < 64) [[likely]] {
+        const Word mask = (Word{1} << words) - 1;
+        word[0] |= mask << bit % 64;
+        word[1] |= mask >> 1 >> (63 - bit % 64);
+      } else {
+        Bitmap(marks).SetRange(bit, bit + words);
+      }
+      if (!VisitShape(shape, object, *this)) [[unlikely]] {
+        marker_.top_ = top_;
+        VisitAnyObject(marker_.types_, object, marker_);
+        top_ = marker_.top_;
+      }
+    }
+    marker_.top_ = top_;
+    marker_.small_bytes_ += bytes;
+  }
+
+  [[gnu::always_inline]] void Pointer(const Word* slot) { marker_.Push(*slot, old_, top_); }
+  [[gnu::always_inline]] void Tagged(const Word* slot) {
+    marker_.Push(marker_.encoding_.Decode(*slot, SlotKind::kTagged), old_, top_);
+  }
+
+ private:
+  static constexpr size_t kQueueLength = 16;
+  static constexpr size_t kNearBytes = kKiB;
+
+  Marker& marker_;
+  const Range old_;
+  Address* top_;
+};
+
+void Marker::DrainStack(Marker& /*visitor*/, size_t stop_at_bytes) {
+  Drainer(*this).Run(stop_at_bytes - small_bytes_);
+}
+
 Marker::Marker(const TypeTable& types, const Encoding& encoding, OldSpace& old, LargeSpace& large,
-               Address table, Range stack)
+               WeakEdges& weak, Address table, Range stack)
     : types_(types),
       encoding_(encoding),
       old_(old),
       large_(large),
+      weak_(weak),
       marks_(old.marks()),
       stack_(At<Address>(stack.begin)),
       stack_end_(At<Address>(stack.end())),
@@ -46,6 +129,8 @@ void Marker::GreyLarge(Object object) {
 }
 
 void Marker::NoteOverflow(Object object) {
+  if (old_.IsMarked(object)) return;
+  marks_.Set(old_.BitOf(object.start()));
   // Its one bit already covers it, so the rescan will not count it.
   if (object.small_bytes() == kWordBytes) small_bytes_ += kWordBytes;
   const uint32_t block = (object.reference() - old_references_.begin) / kBlockBytes;

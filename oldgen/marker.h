@@ -1,8 +1,9 @@
 // Marks the non-moving objects that are reachable. It can stop after any amount of work and resume.
 //
-// A small object is grey when the mark bit of its header is set, and black when its other words'
-// are too. Grey ones wait on a stack of fixed size. When that is full, the object's block is noted
-// instead and searched later. Large objects wait on a list of their own and are scanned in chunks.
+// References to small objects wait on a stack of fixed size, and an object is marked over its whole
+// extent when it is scanned. When the stack is full, only the object's first word is marked, and
+// its block is searched for such objects later. Large objects wait on a list and are scanned in
+// chunks.
 #ifndef TENURE_OLDGEN_MARKER_H_
 #define TENURE_OLDGEN_MARKER_H_
 
@@ -18,6 +19,7 @@
 #include "core/type_table.h"
 #include "oldgen/large_space.h"
 #include "oldgen/old_space.h"
+#include "roots/weak_edges.h"
 
 namespace tenure::internal {
 
@@ -29,7 +31,7 @@ class Marker {
 
   // `table` is TableBytes of zeroes. `stack` has room for at least one word.
   Marker(const TypeTable& types, const Encoding& encoding, OldSpace& old, LargeSpace& large,
-         Address table, Range stack);
+         WeakEdges& weak, Address table, Range stack);
 
   void Begin();
 
@@ -47,29 +49,33 @@ class Marker {
   bool IsLive(Address reference) const;
 
   // Ignores a reference to anything but a non-moving object.
-  [[gnu::always_inline]] void Grey(Address reference) {
-    const size_t offset = reference - old_references_.begin;
-    if (offset < old_references_.bytes) [[likely]] {
-      if (marks_.Test(offset / kWordBytes)) return;
-      marks_.Set(offset / kWordBytes);
-      if (top_ == stack_end_) [[unlikely]] {
-        return NoteOverflow(Object::FromReference(reference));
-      }
-      *top_++ = reference;
-    } else if (large_extent_.Contains(reference)) {
-      GreyLarge(Object::FromReference(reference));
-    }
-  }
+  [[gnu::always_inline]] void Grey(Address reference) { Push(reference, old_references_, top_); }
 
   // The marker is its own visitor.
   void Pointer(const Word* slot) { Grey(*slot); }
   void Tagged(const Word* slot) { Grey(encoding_.Decode(*slot, SlotKind::kTagged)); }
   void Custom(Object object, const TypeSpec& spec) { RunTraceCallback(object, spec, *this); }
+  void Weak(const WeakEdge& edge) {
+    if (!weak_.Add(edge, 0)) VisitAsStrong(edge, *this);
+  }
 
  private:
   static constexpr size_t kChunkBytes = 4 * kKiB;
-  static constexpr size_t kPrefetchDistance = 8;
 
+  class Drainer;
+
+  [[gnu::always_inline]] void Push(Address reference, Range old_references, Address*& top) {
+    if (old_references.Contains(reference)) {
+      if (top == stack_end_) [[unlikely]] {
+        return NoteOverflow(Object::FromReference(reference));
+      }
+      *top++ = reference;
+    } else if (reference != 0 && large_extent_.Contains(reference)) {
+      GreyLarge(Object::FromReference(reference));
+    }
+  }
+
+  void DrainStack(Marker& visitor, size_t stop_at_bytes);
   template <class Visitor>
   void DrainStack(Visitor& visitor, size_t stop_at_bytes);
   template <class Visitor>
@@ -77,11 +83,10 @@ class Marker {
   template <class Visitor>
   void RescanOverflowedBlock(Visitor& visitor);
   template <class Visitor>
-  [[gnu::always_inline]] void Blacken(Object object, Visitor& visitor) {
-    const size_t bytes = object.small_bytes();
-    const size_t bit = (object.reference() - old_references_.begin) / kWordBytes;
-    marks_.SetRange(bit, bit + bytes / kWordBytes);
-    small_bytes_ += bytes;
+  void Blacken(Object object, Visitor& visitor) {
+    const size_t bit = old_.BitOf(object.start());
+    marks_.SetRange(bit, bit + object.small_bytes() / kWordBytes);
+    small_bytes_ += object.small_bytes();
     VisitObject(types_, object, visitor);
   }
 
@@ -93,6 +98,7 @@ class Marker {
   const Encoding& encoding_;
   OldSpace& old_;
   LargeSpace& large_;
+  WeakEdges& weak_;
   Range old_references_;
   Range large_extent_;
   Bitmap marks_;
@@ -127,20 +133,11 @@ bool Marker::Step(Visitor& visitor, size_t budget_bytes) {
   return false;
 }
 
-// Objects pass from the stack through a short queue, which gives their prefetches time to land.
 template <class Visitor>
 void Marker::DrainStack(Visitor& visitor, size_t stop_at_bytes) {
-  Address queue[kPrefetchDistance];
-  size_t entered = 0;
-  size_t left = 0;
-  while (true) {
-    while (top_ != stack_ && entered - left < kPrefetchDistance && small_bytes_ < stop_at_bytes) {
-      const Address reference = *--top_;
-      __builtin_prefetch(At(reference - kWordBytes));
-      queue[entered++ % kPrefetchDistance] = reference;
-    }
-    if (entered == left) return;
-    Blacken(Object::FromReference(queue[left++ % kPrefetchDistance]), visitor);
+  while (top_ != stack_ && small_bytes_ < stop_at_bytes) {
+    const Object object = Object::FromReference(*--top_);
+    if (!old_.IsMarked(object)) Blacken(object, visitor);
   }
 }
 
@@ -160,7 +157,6 @@ size_t Marker::ScanLargeChunk(Visitor& visitor) {
   return kChunkBytes;
 }
 
-// The stack is empty before each object, so every grey object found is one that overflowed.
 template <class Visitor>
 void Marker::RescanOverflowedBlock(Visitor& visitor) {
   old_.ForEachObjectIn(TakeOverflowedBlock(), [&](Object object) {

@@ -101,6 +101,11 @@ void OldSpace::Retire(SizeClass size_class, Range filled) {
   starts_.Set(begin);
 }
 
+void OldSpace::Free(Object object) {
+  occupied_bytes_ -= object.bytes();
+  used_.ClearRange(BitOf(object.start()), BitOf(object.start() + object.bytes()));
+}
+
 bool OldSpace::FindHoleInBlock(Cursor& cursor, size_t bytes) const {
   if (cursor.hole_end - cursor.free >= bytes) return true;
   if (cursor.block == kNoBlock) return false;

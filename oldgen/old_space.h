@@ -69,6 +69,8 @@ class OldSpace {
   Range ClaimAdjacent(SizeClass size_class, size_t bytes);
   // Ends a run. `filled` is whole objects, and what follows them can be claimed again.
   void Retire(SizeClass size_class, Range filled);
+  // Takes back an object that nothing refers to.
+  void Free(Object object);
   // Makes every hole available again. No run may be open.
   void RestartSweep();
 

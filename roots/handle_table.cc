@@ -9,7 +9,8 @@ namespace tenure::internal {
 uint64_t HandleTable::Add(Word word, SlotKind kind) {
   if (free_.empty()) {
     free_.push_back(entries_.size());
-    entries_.emplace_back();
+    // Starting from the table's own address tells one heap's handles from another's.
+    entries_.push_back({.generation = static_cast<uint32_t>(AddressOf(this) / kWordBytes) | 1});
   }
   const uint32_t index = free_.back();
   free_.pop_back();

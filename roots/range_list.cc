@@ -10,12 +10,13 @@
 namespace tenure::internal {
 namespace {
 
-void TraceRanges(const std::list<RangeRecord>& ranges, Tracer& tracer) {
+void TraceRanges(const std::list<RangeRecord>& ranges, Tracer& tracer, const Stopper& stopper) {
   for (const RangeRecord& range : ranges) {
     if (*range.top < range.begin) {
-      Fatal(absl::StrCat("the top of RootRange '", range.name,
-                         "' is below its beginning. When its slots move, call Rebase and update "
-                         "the top before the next allocation."));
+      stopper.Stop(
+          absl::StrCat("the top of RootRange '", range.name,
+                       "' is below its beginning. When its slots move, call Rebase and update "
+                       "the top before the next allocation."));
     }
     TraceSlots(tracer, range.begin, *range.top - range.begin, range.kind, range.name);
   }
@@ -39,9 +40,9 @@ void RangeList::Resume(RangeRecord* range) {
   range->settled = false;
 }
 
-void RangeList::TraceUnsettled(Tracer& tracer) { TraceRanges(unsettled_, tracer); }
+void RangeList::TraceUnsettled(Tracer& tracer) { TraceRanges(unsettled_, tracer, stopper_); }
 
-void RangeList::TraceSettled(Tracer& tracer) { TraceRanges(settled_, tracer); }
+void RangeList::TraceSettled(Tracer& tracer) { TraceRanges(settled_, tracer, stopper_); }
 
 void RangeList::Settle(const Liveness& liveness) {
   for (auto next = unsettled_.begin(); next != unsettled_.end();) {

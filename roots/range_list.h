@@ -5,6 +5,7 @@
 #include <list>
 
 #include "core/address.h"
+#include "core/fatal.h"
 #include "tenure/field.h"
 #include "tenure/tracer.h"
 
@@ -22,6 +23,8 @@ struct RangeRecord {
 
 class RangeList {
  public:
+  explicit RangeList(const Stopper& stopper) : stopper_(stopper) {}
+
   RangeRecord* Add(const RangeRecord& record);
   void Remove(RangeRecord* range);
   void Resume(RangeRecord* range);
@@ -32,6 +35,7 @@ class RangeList {
   void Settle(const Liveness& liveness);
 
  private:
+  const Stopper& stopper_;
   // Lists, because moving a record between them during a collection must not allocate.
   std::list<RangeRecord> unsettled_;
   std::list<RangeRecord> settled_;

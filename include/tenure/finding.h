@@ -13,7 +13,8 @@ struct Finding {
     kStaleReference,       // Its target has moved or died.
     kNotAnObject,          // It points into the heap, but not at the start of an object.
     kOtherHeap,            // It points into another heap. Both must be in checking mode.
-    kUndeclaredReference,  // A word that the type does not list points at a young object.
+    kUndeclaredReference,  // A word that the type does not list points at a movable or freed
+                           // object.
     kCorruptHeader,        // Something wrote past the end of an object.
   };
 

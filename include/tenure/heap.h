@@ -2,6 +2,7 @@
 #ifndef TENURE_HEAP_H_
 #define TENURE_HEAP_H_
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -20,6 +21,7 @@
 #include "tenure/stats.h"    // IWYU pragma: export
 #include "tenure/tracer.h"   // IWYU pragma: export
 #include "tenure/type.h"     // IWYU pragma: export
+#include "tenure/weak.h"     // IWYU pragma: export
 
 namespace tenure {
 namespace internal {
@@ -35,6 +37,14 @@ enum class Space : uint8_t {
 
 enum class CallbackId : uint64_t {};
 
+class Heap;
+
+// Runs on the allocating thread, outside any collection, when an allocation of `bytes` is about to
+// fail. It may store, change roots and call SetLimit, but not allocate or collect. Returning true
+// collects and tries again, and calls it again for as long as that frees memory or raises the
+// limit.
+using LimitCallback = bool (*)(Heap& heap, size_t bytes, void* context);
+
 // Heaps are independent of each other. One thread at a time may use a heap. No method of Heap
 // collects.
 class Heap {
@@ -43,7 +53,7 @@ class Heap {
   static absl::StatusOr<std::unique_ptr<Heap>> Create(const Options& options = {},
                                                       const Host& host = {});
 
-  // Frees every object, and writes the `stats` file.
+  // Runs the finalizers and release hooks that are left, frees every object, and writes `stats`.
   ~Heap();
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
@@ -68,6 +78,12 @@ class Heap {
   CallbackId AddRootCallback(std::string name, RootCallback callback, void* context);
   CallbackId AddAfterTraceCallback(AfterTraceCallback callback, void* context);
   void RemoveCallback(CallbackId id);
+
+  // Replaces the callback. Null removes it.
+  void SetLimitCallback(LimitCallback callback, void* context);
+
+  // Changes `heap_limit`. Fails if `address_space` has no room for it, or more is in use.
+  absl::Status SetLimit(size_t bytes);
 
   // The options in force, with the mode, the limit and the address space filled in.
   const Options& options() const;

@@ -12,17 +12,21 @@
 //     using Element = tenure::Field<Upvalue*>;      // A trailing array: Fields, records or bytes.
 //     void Trace(tenure::Tracer& tracer);           // See TraceCallback for its contract.
 //     static constexpr bool kNonMoving = true;      // Also allows alignas(16).
+//     size_t Release();                             // See ReleaseCallback.
+//     static constexpr bool kRelocatable = true;    // Allows members such as std::unique_ptr.
 //   };
 //
-// Objects move by memcpy and die without a destructor, so a native container sits behind a pointer.
+// Objects move by memcpy, so a native container sits behind a pointer. kRelocatable promises that
+// every member can be moved so; the destructor then runs as a release hook, after any Release.
 // A constructor must not allocate from the heap, keep `this` or touch the trailing array.
 #ifndef TENURE_LAYOUT_H_
 #define TENURE_LAYOUT_H_
 
 #include <cstddef>
+#include <cstring>
 #include <string>
+#include <string_view>
 #include <type_traits>
-#include <utility>
 
 #include "tenure/field.h"
 #include "tenure/object.h"
@@ -46,13 +50,16 @@ size_t OffsetOf(Member T::*member) {
 template <class T>
 class Layout {
  public:
-  explicit Layout(std::string name) {
-    static_assert(std::is_trivially_copyable_v<T>,
-                  "heap objects move by memcpy and are never destroyed: keep members such as "
-                  "std::string or std::vector behind a pointer");
+  explicit Layout(std::string_view name) {
+    static_assert(internal::IsRelocatable<T>(),
+                  "heap objects move by memcpy: keep members such as std::string or std::vector "
+                  "behind a pointer, and for a std::unique_ptr declare kRelocatable");
+    static_assert(
+        internal::HasRelease<T> || !requires(T & object) { object.Release(); },
+        "Release() must return size_t: the external bytes that it freed");
     static_assert(static_cast<size_t>(T::kTypeId) - 1 < 65535, "kTypeId must be from 1 to 65535");
     spec_.id = static_cast<TypeId>(T::kTypeId);
-    spec_.name = std::move(name);
+    spec_.name = name;
     spec_.fixed_bytes = internal::FixedBytes<T>();
     spec_.non_moving = internal::IsNonMoving<T>();
     if (alignof(T) > spec_.alignment) spec_.alignment = alignof(T);
@@ -62,20 +69,21 @@ class Layout {
         static_cast<T*>(object)->Trace(tracer);
       };
     }
+    if constexpr (internal::kNeedsRelease<T>) spec_.release = Release;
   }
 
   template <class V, class Base>
-  Layout& Field(std::string name, tenure::Field<V> Base::*member) {
+  Layout& Field(std::string_view name, tenure::Field<V> Base::*member) {
     spec_.fields.push_back(
-        {std::move(name), internal::OffsetOf<T, tenure::Field<V>>(member), internal::kKindOf<V>});
+        {std::string(name), internal::OffsetOf<T, tenure::Field<V>>(member), internal::kKindOf<V>});
     return *this;
   }
 
   template <class V, size_t kCount, class Base>
-  Layout& Field(const std::string& name, tenure::Field<V> (Base::*member)[kCount]) {
+  Layout& Field(std::string_view name, tenure::Field<V> (Base::*member)[kCount]) {
     const size_t offset = internal::OffsetOf<T, tenure::Field<V>[kCount]>(member);
     for (size_t i = 0; i < kCount; ++i) {
-      spec_.fields.push_back({name + "[" + std::to_string(i) + "]",
+      spec_.fields.push_back({std::string(name) + "[" + std::to_string(i) + "]",
                               offset + i * internal::kWordBytes, internal::kKindOf<V>});
     }
     return *this;
@@ -83,9 +91,9 @@ class Layout {
 
   // A reference in each record of the trailing array.
   template <class V, class Record>
-  Layout& ElementField(std::string name, tenure::Field<V> Record::*member) {
+  Layout& ElementField(std::string_view name, tenure::Field<V> Record::*member) {
     spec_.element_fields.push_back(
-        {std::move(name), internal::OffsetOf<typename T::Element, tenure::Field<V>>(member),
+        {std::string(name), internal::OffsetOf<typename T::Element, tenure::Field<V>>(member),
          internal::kKindOf<V>});
     return *this;
   }
@@ -93,6 +101,14 @@ class Layout {
   const TypeSpec& spec() const { return spec_; }
 
  private:
+  static size_t Release(void* memory, void* /*context*/) {
+    T* object = static_cast<T*>(memory);
+    size_t external_bytes = 0;
+    if constexpr (internal::HasRelease<T>) external_bytes = object->Release();
+    object->~T();
+    return external_bytes;
+  }
+
   template <class Element>
   void DescribeElements() {
     static_assert(std::is_trivially_copyable_v<Element>, "elements move by memcpy");

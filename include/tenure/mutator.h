@@ -26,6 +26,12 @@ enum class Collection : uint8_t {
   kMajor,  // The whole heap. Idle memory then goes back to the OS.
 };
 
+class Mutator;
+
+// Runs outside any collection, and may do whatever the program may, longjmp included. `object` is
+// a raw pointer, which goes stale like any other; storing it somewhere revives it.
+using FinalizerCallback = void (*)(Mutator& mutator, void* object, void* context);
+
 class Mutator {
  public:
   Mutator(const Mutator&) = delete;
@@ -118,13 +124,55 @@ class Mutator {
     static_assert(std::is_same_v<Element, Source> ||
                   std::is_same_v<typename internal::FieldTraits<Element>::Value, Source>);
     static_assert(alignof(Element) >= internal::kWordBytes, "this holds no references: use memcpy");
-    CopyWords(to, from, count * (sizeof(Element) / internal::kWordBytes));
+    if constexpr (internal::FieldTraits<Element>::kIsField) {
+      CopySlots(to, from, count, internal::kKindOf<Element>);
+    } else {
+      CopyWords(to, from, count * (sizeof(Element) / internal::kWordBytes));
+    }
   }
 
   template <class V>
   void Fill(Field<V>* to, size_t count, std::type_identity_t<V> value) {
     FillWords(to, count, std::bit_cast<uint64_t>(value), internal::kKindOf<V>);
   }
+
+  // Reads a slot that is reported to VisitWeak or VisitEphemeron.
+  template <SlotValue Slot>
+  internal::ValueOf<Slot> LoadWeak(const Slot& slot) const {
+    return slot;
+  }
+
+  // A 27-bit number, never 0, that stays the same when the object moves. Never collects.
+  uint32_t IdentityHash(const void* object) {
+    const auto hash =
+        static_cast<uint32_t>(internal::HeaderOf(object) >> internal::kHeaderHashShift);
+    return hash != 0 ? hash : AssignHash(object);
+  }
+
+  // Keeps an object alive and in place until Unpin has been called as often, and returns its
+  // address. A young object is first moved, which takes a collection: minor in `generational`,
+  // full in `semispace`. That fails, with null, inside a NoCollectScope or when the heap is full.
+  template <class Reference>
+  [[nodiscard]] auto Pin(const Reference& object) {
+    auto* pointer = internal::Unwrap(object);
+    return static_cast<decltype(pointer)>(PinObject(pointer));
+  }
+  void Unpin(const void* object);
+
+  // Counts native memory that heap objects own towards the next collection, though not towards the
+  // heap's limit. It is negative when a buffer shrinks; release hooks return what they free. Never
+  // collects.
+  void AddExternalBytes(ptrdiff_t bytes);
+
+  // Queues `callback` once `object` is unreachable. The object and all that it reaches stay whole
+  // until then. Never collects. Returns false, and does nothing, after FinalizeAll has begun.
+  bool AddFinalizer(const void* object, FinalizerCallback callback, void* context = nullptr);
+  size_t pending_finalizers() const;
+  // Runs up to `most` queued finalizers, the latest added first, and returns how many.
+  size_t RunFinalizers(size_t most = SIZE_MAX);
+  // Runs every finalizer, queued or not. Destroying the heap does this; call it sooner if
+  // finalizers need the VM.
+  void FinalizeAll();
 
   // Collects now. Inside a NoCollectScope it does nothing and returns false.
   bool Collect(Collection collection = Collection::kMajor);
@@ -152,7 +200,8 @@ class Mutator {
   [[gnu::always_inline]] T* Make(size_t length, Args&&... args) {
     constexpr size_t kFixedBytes = internal::FixedBytes<T>();
     constexpr size_t kElementBytes = internal::ElementBytes<T>();
-    if (length < internal::InlineLengths(kFixedBytes, kElementBytes, internal::IsNonMoving<T>()))
+    if (length < internal::InlineLengths(kFixedBytes, kElementBytes,
+                                         internal::IsNonMoving<T>() || internal::kNeedsRelease<T>))
         [[likely]] {
       const size_t array_bytes = length * kElementBytes;
       void* object = nullptr;
@@ -193,6 +242,9 @@ class Mutator {
   }
 
   void* AllocateSlow(TypeId type, size_t fixed_bytes, size_t length, void* staged);
+  uint32_t AssignHash(const void* object);
+  void* PinObject(const void* object);
+  void CopySlots(void* to, const void* from, size_t count, SlotKind kind);
   void CopyWords(void* to, const void* from, size_t count);
   void FillWords(void* to, size_t count, uint64_t word, SlotKind kind);
   [[gnu::cold]] void CheckedStore(void* slot, uint64_t word, SlotKind kind, const void* carded);

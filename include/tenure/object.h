@@ -2,6 +2,7 @@
 #ifndef TENURE_OBJECT_H_
 #define TENURE_OBJECT_H_
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -30,6 +31,20 @@ constexpr bool IsNonMoving() {
   if constexpr (requires { T::kNonMoving; }) return T::kNonMoving;
   return false;
 }
+
+template <class T>
+concept HasRelease = requires(T& object) {
+  { object.Release() } -> std::same_as<size_t>;
+};
+
+template <class T>
+constexpr bool IsRelocatable() {
+  if constexpr (requires { T::kRelocatable; }) return T::kRelocatable;
+  return std::is_trivially_copyable_v<T>;
+}
+
+template <class T>
+inline constexpr bool kNeedsRelease = HasRelease<T> || !std::is_trivially_destructible_v<T>;
 
 }  // namespace internal
 

@@ -19,9 +19,12 @@ struct Stats {
 
   uint64_t committed_bytes = 0;  // What heap_limit caps.
   uint64_t peak_committed_bytes = 0;
+  uint64_t external_bytes = 0;  // Added and not yet released.
 
   uint64_t cards_scanned = 0;
   uint64_t roots_visited = 0;
+  // Visits to weak edges and to objects that have a finalizer or a release hook.
+  uint64_t weak_visits = 0;
 
   // A pause is any time for which the mutator is held up, lazy sweeping included.
   double pause_total_ms = 0;

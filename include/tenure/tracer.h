@@ -1,11 +1,12 @@
 // What the collector hands to an embedder's callbacks.
 //
 // Every callback runs on the collecting thread while the mutator is stopped, and may run more than
-// once in a collection. It must not allocate from the heap, store through the Mutator, change
-// roots or collect; Tenure stops the program if it allocates or collects.
+// once in a collection. It must not allocate from the heap, store through the Mutator, add roots
+// or collect; Tenure stops the program if it allocates or collects.
 #ifndef TENURE_TRACER_H_
 #define TENURE_TRACER_H_
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -13,6 +14,38 @@
 #include "tenure/field.h"
 
 namespace tenure {
+
+// When a weak reference to an object that only a finalizer can reach is cleared.
+enum class Clear : uint8_t {
+  kBeforeRevival,  // The finalizer finds it cleared, as with Java's and Lua's weak values.
+  kAfterRevival,   // It holds until the object is really freed.
+};
+
+namespace internal {
+
+struct WeakSlot {
+  void* slot;
+  uint64_t cleared;
+  SlotKind kind;
+};
+
+// An ephemeron, or without a value slot a weak reference.
+struct WeakEdge {
+  WeakSlot key;
+  WeakSlot value;
+  Clear when;
+};
+
+template <class Slot>
+using ValueOf = typename FieldTraits<Slot>::Value;
+
+template <class Slot>
+WeakSlot MakeWeakSlot(Slot& slot, ValueOf<Slot> cleared) {
+  static_assert(!std::is_const_v<Slot>, "the collector updates slots, so they cannot be const");
+  return {&slot, std::bit_cast<uint64_t>(cleared), kKindOf<Slot>};
+}
+
+}  // namespace internal
 
 // Receives the references that a trace callback or a root callback reports, and updates them.
 // Reporting a slot twice is harmless. Names appear in diagnostics and are not kept.
@@ -43,14 +76,40 @@ class Tracer {
     interior = reinterpret_cast<Part*>(reinterpret_cast<uintptr_t>(base) + offset);
   }
 
+  // Weak slots are written later in the collection, so they cannot be temporaries. A cleared value
+  // is anything but a reference into the heap. Store into them as usual, and read them with
+  // Mutator::LoadWeak.
+
+  // `slot` does not keep its target alive, and becomes `cleared` when that dies.
+  template <SlotValue Slot>
+  void VisitWeak(Slot& slot, internal::ValueOf<Slot> cleared = {},
+                 Clear when = Clear::kBeforeRevival, const char* name = nullptr) {
+    visit_weak_(*this, {internal::MakeWeakSlot(slot, cleared), {}, when}, name);
+  }
+
+  // `value` keeps its target alive only while something else keeps the target of `key`. When that
+  // dies, after any finalizer, both are cleared. A key that is not in the heap never dies.
+  template <SlotValue Key, SlotValue Value>
+  void VisitEphemeron(Key& key, Value& value, internal::ValueOf<Key> cleared_key = {},
+                      internal::ValueOf<Value> cleared_value = {}, const char* name = nullptr) {
+    visit_weak_(*this,
+                {internal::MakeWeakSlot(key, cleared_key),
+                 internal::MakeWeakSlot(value, cleared_value), Clear::kAfterRevival},
+                name);
+  }
+
  protected:
   using VisitFunction = void (*)(Tracer& self, void* slots, size_t count, SlotKind kind,
                                  const char* name);
-  explicit Tracer(VisitFunction visit) : visit_(visit) {}
+  using VisitWeakFunction = void (*)(Tracer& self, const internal::WeakEdge& edge,
+                                     const char* name);
+  Tracer(VisitFunction visit, VisitWeakFunction visit_weak)
+      : visit_(visit), visit_weak_(visit_weak) {}
   ~Tracer() = default;
 
  private:
   VisitFunction visit_;
+  VisitWeakFunction visit_weak_;
 };
 
 // Answers "dead, or moved where?" for references that the collector was not told about, such as
@@ -89,9 +148,16 @@ class Liveness {
 
 // Reports the references of `object` that its type does not list. It runs before the listed fields
 // are visited. It may read and write `object` and the native memory that `object` owns, but must
-// not follow a reference. It can be called on an unreachable object until a Liveness has reported
-// it dead, and on a just-constructed copy that is not yet in the heap, whose length is 0.
+// not follow a reference. It can be called on an unreachable object until its release hook has run
+// or a Liveness has reported it dead, and on a just-constructed copy that is not yet in the heap,
+// whose length is 0.
 using TraceCallback = void (*)(void* object, Tracer& tracer, void* context);
+
+// Frees what a dead object owns, and returns how many of the bytes given to
+// Mutator::AddExternalBytes that was. It runs once for each object, at the latest when the heap is
+// destroyed, and for a constructed object whose allocation fails. It may read `object` alone, and
+// may release Handles and RootRanges.
+using ReleaseCallback = size_t (*)(void* object, void* context);
 
 // Reports roots. It may read native memory, but must not follow a reference.
 using RootCallback = void (*)(Tracer& tracer, void* context);

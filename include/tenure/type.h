@@ -42,6 +42,10 @@ struct TENURE_ABI_TAG TypeSpec {
   TraceCallback trace = nullptr;
   void* trace_context = nullptr;
 
+  // For native buffers and destructors. Objects that have one are not allocated inline.
+  ReleaseCallback release = nullptr;
+  void* release_context = nullptr;
+
   bool non_moving = false;
   size_t alignment = 8;  // Of the payload. A non-moving type may ask for 16.
 };

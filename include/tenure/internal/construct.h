@@ -55,9 +55,10 @@ constexpr size_t ElementBytes() {
   return 0;
 }
 
-// Lengths below this make a small, movable object. Comparing with it also rules out overflow.
-constexpr size_t InlineLengths(size_t fixed_bytes, size_t element_bytes, bool non_moving) {
-  if (non_moving || fixed_bytes > kMaxSmallPayloadBytes) return 0;
+// Lengths below this can be allocated inline, and comparing with it also rules out overflow. A type
+// is special if it is non-moving or has a release hook.
+constexpr size_t InlineLengths(size_t fixed_bytes, size_t element_bytes, bool is_special) {
+  if (is_special || fixed_bytes > kMaxSmallPayloadBytes) return 0;
   return element_bytes == 0 ? 1 : (kMaxSmallPayloadBytes - fixed_bytes) / element_bytes + 1;
 }
 

@@ -28,6 +28,7 @@ inline constexpr uint64_t kHeaderSizeMask = 0x1FF8;
 inline constexpr int kHeaderPaddingShift = 13;
 inline constexpr int kHeaderTypeShift = 16;
 inline constexpr int kHeaderUserShift = 32;
+inline constexpr int kHeaderHashShift = 37;
 inline constexpr uint64_t kHeaderUserMask = uint64_t{0xF} << kHeaderUserShift;
 
 // Objects with a bigger payload go to the large-object space.

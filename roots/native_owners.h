@@ -1,0 +1,46 @@
+// Objects that have a release hook, and the native memory that objects own.
+#ifndef TENURE_ROOTS_NATIVE_OWNERS_H_
+#define TENURE_ROOTS_NATIVE_OWNERS_H_
+
+#include <cstddef>
+
+#include "core/object.h"
+#include "core/type_table.h"
+#include "roots/watch_list.h"
+#include "tenure/tracer.h"
+
+namespace tenure::internal {
+
+class NativeOwners {
+ public:
+  explicit NativeOwners(const TypeTable& types) : types_(types) {}
+
+  void Add(Object object) { watched_.Add({object.payload()}); }
+
+  size_t external_bytes() const { return external_bytes_; }
+  // What has been added since the last collection.
+  size_t recent_external_bytes() const { return recent_external_bytes_; }
+  void AddExternalBytes(ptrdiff_t bytes);
+
+  // Runs the hook of an object that is not in the list.
+  void Release(Object object);
+  // Returns the count visited.
+  size_t ReleaseDead(const Liveness& liveness);
+  void ReleaseAll();
+
+ private:
+  struct Entry {
+    void* object;
+  };
+
+  void Subtract(size_t bytes);
+
+  const TypeTable& types_;
+  WatchList<Entry> watched_;
+  size_t external_bytes_ = 0;
+  size_t recent_external_bytes_ = 0;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_ROOTS_NATIVE_OWNERS_H_
