@@ -77,7 +77,8 @@ final class Tables {
   private static Term find(Segment segment, byte[] word, int length, int hash) {
     Term term = segment.buckets[hash & (segment.buckets.length - 1)];
     for (; term != null; term = term.next) {
-      if (term.hash == hash && Arrays.equals(term.word, 0, term.word.length, word, 0, length)) break;
+      if (term.hash != hash) continue;
+      if (Arrays.equals(term.word, 0, term.word.length, word, 0, length)) break;
     }
     return term;
   }
