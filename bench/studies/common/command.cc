@@ -73,9 +73,9 @@ Mode ModeFlag(const std::string& flag, const std::string& value) {
   return options->mode.value_or(Mode::kGenerational);
 }
 
-int RoundsFlag(int rounds) {
-  if (rounds < 1) RefuseFlag("rounds", absl::StrCat(rounds), "it must be at least 1");
-  return rounds;
+int CountFlag(const std::string& flag, int value) {
+  if (value < 1) RefuseFlag(flag, absl::StrCat(value), "it must be at least 1");
+  return value;
 }
 
 std::string SizeName(size_t bytes) {

@@ -26,7 +26,7 @@ std::vector<std::string> SplitFlag(const std::string& flag, const std::string& l
 size_t SizeFlag(const std::string& flag, const std::string& value, size_t least, size_t most);
 double PercentFlag(const std::string& flag, const std::string& value, double most);
 Mode ModeFlag(const std::string& flag, const std::string& value);
-int RoundsFlag(int rounds);
+int CountFlag(const std::string& flag, int value);
 
 // As an option spells it, such as "512K".
 std::string SizeName(size_t bytes);

@@ -104,7 +104,7 @@ class Race {
 };
 
 void Main() {
-  const int rounds = RoundsFlag(absl::GetFlag(FLAGS_rounds));
+  const int rounds = CountFlag("rounds", absl::GetFlag(FLAGS_rounds));
   const Copier::Tuning tuning{SizeFlag("page", absl::GetFlag(FLAGS_page), 64, 2 * kMiB),
                               absl::GetFlag(FLAGS_prefetch)};
   if (!std::has_single_bit(tuning.page_bytes)) {

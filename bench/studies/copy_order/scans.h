@@ -88,16 +88,9 @@ class Scans {
   [[gnu::noinline]] uintptr_t Moon(Node** root) const {
     Scans s = *this;
     SlotCursor major = SlotCursor::At(s.free_);
-    SlotCursor minor = major;
-    uintptr_t page_end = s.PageEnd(s.free_);
+    OpenPage page = s.OpenPageAt(s.free_);
     for (Node** slot = root; slot != nullptr; slot = major.Next(s.free_)) {
-      do {
-        const uintptr_t copy = s.free_;
-        if (s.Forward(slot) && copy >= page_end) {
-          minor = SlotCursor::At(copy);
-          page_end = s.PageEnd(copy);
-        }
-      } while ((slot = minor.Next(s.free_)) != nullptr);
+      s.MinorScan(slot, page, [](UnfinishedPage /*forgotten*/) {});
     }
     return s.free_;
   }
@@ -107,18 +100,10 @@ class Scans {
   [[gnu::noinline]] uintptr_t Hierarchical(Node** root, UnfinishedPage* pages) const {
     Scans s = *this;
     UnfinishedPage* pages_end = pages;
-    SlotCursor minor = SlotCursor::At(s.free_);
-    UnfinishedPage major = {minor, s.free_};
-    uintptr_t page_end = s.PageEnd(s.free_);
+    OpenPage page = s.OpenPageAt(s.free_);
+    UnfinishedPage major = {page.cursor, s.free_};
     for (Node** slot = root;;) {
-      do {
-        const uintptr_t copy = s.free_;
-        if (s.Forward(slot) && copy >= page_end) {
-          *pages_end++ = {minor, copy};
-          minor = SlotCursor::At(copy);
-          page_end = s.PageEnd(copy);
-        }
-      } while ((slot = minor.Next(s.free_)) != nullptr);
+      s.MinorScan(slot, page, [&](UnfinishedPage left) { *pages_end++ = left; });
       while ((slot = major.cursor.Next(major.limit)) == nullptr) {
         if (pages == pages_end) return s.free_;
         major = *pages++;
@@ -127,11 +112,32 @@ class Scans {
   }
 
  private:
+  // The page being filled.
+  struct OpenPage {
+    SlotCursor cursor;
+    uintptr_t end;
+  };
+
+  OpenPage OpenPageAt(uintptr_t copy) const {
+    return {SlotCursor::At(copy), (copy | (page_bytes_ - 1)) + 1};
+  }
+
+  // Forwards `slot`, then scans the open page until nothing is left on it. A copy that starts on a
+  // new page takes the scan there at once.
+  template <class OnLeaving>
+  [[gnu::always_inline]] void MinorScan(Node** slot, OpenPage& page, OnLeaving on_leaving) {
+    do {
+      const uintptr_t copy = free_;
+      if (Forward(slot) && copy >= page.end) {
+        on_leaving(UnfinishedPage{page.cursor, copy});
+        page = OpenPageAt(copy);
+      }
+    } while ((slot = page.cursor.Next(free_)) != nullptr);
+  }
+
   bool IsInFromSpace(const Node* node) const {
     return reinterpret_cast<uintptr_t>(node) - 8 - from_space_ < half_bytes_;
   }
-
-  uintptr_t PageEnd(uintptr_t address) const { return (address | (page_bytes_ - 1)) + 1; }
 
   [[gnu::always_inline]] void Prefetch(Node* node) const {
     __builtin_prefetch(IsInFromSpace(node) ? &node->header() : reinterpret_cast<void*>(free_), 1);
@@ -149,18 +155,19 @@ class Scans {
     if constexpr (kPrefetchesChildren) {
       for (Node* child : node->slots()) Prefetch(child);
     }
-    // Every node is at least this long, and the last move may overlap the one before.
-    constexpr size_t kMoveBytes = Node::BytesWith(0);
-    const size_t last = node->bytes() - kMoveBytes;
+    // Word by word: three of the scans read the copy at once, and would wait for a wider store.
+    const size_t bytes = node->bytes();
     char* const to = reinterpret_cast<char*>(free_);
     const char* const from = reinterpret_cast<char*>(&node->header());
-    std::memcpy(to, from, kMoveBytes);
-    for (size_t i = kMoveBytes; i < last; i += kMoveBytes)
-      std::memcpy(to + i, from + i, kMoveBytes);
-    std::memcpy(to + last, from + last, kMoveBytes);
+    std::memcpy(to, from, 8);
+    std::memcpy(to + 8, from + 8, 8);
+    for (size_t i = Node::BytesWith(0); i < bytes; i += 8) {
+      std::memcpy(to + i, from + i, 8);
+      asm("" : "+r"(i));  // Or the compiler would call memcpy.
+    }
     node->header() = free_ + 8;
     *slot = reinterpret_cast<Node*>(free_ + 8);
-    free_ += last + kMoveBytes;
+    free_ += bytes;
     return true;
   }
 

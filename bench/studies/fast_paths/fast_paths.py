@@ -11,6 +11,7 @@ from string import ascii_lowercase
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
 FLAGS = ["-std=c++20", "-O2", "-DNDEBUG", "-fno-exceptions", "-fno-rtti", "-fPIC", "-shared"]
+BASELINE = "PlainStore"
 
 # The most instructions that each path may take. The barrier has no target when it fires.
 TARGETS = {"allocation": 10, "null": 6, "number": 6, "old value": 6, "young into young": 9}
@@ -42,15 +43,17 @@ def listing(library: Path, function: str, paths: dict[str, list[str]]) -> str:
     return "\n".join(lines)
 
 
+def overhead(traces: Traces, function: str, path: str) -> int:
+    return len(traces[function][path]) - len(traces[BASELINE]["baseline"])
+
+
 def print_counts(traces: dict[str, Traces]) -> bool:
     """Returns whether every target is met."""
     rows = [["Function", "Path", *traces, "Target"]]
     all_met = True
     for function, paths in next(iter(traces.values())).items():
-        for path in paths.keys() if function != "PlainStore" else ():
-            counts = [
-                len(of[function][path]) - len(of["PlainStore"]["baseline"]) for of in traces.values()
-            ]
+        for path in paths if function != BASELINE else ():
+            counts = [overhead(each, function, path) for each in traces.values()]
             verdict = "-"
             if path in TARGETS:
                 is_met = max(counts) <= TARGETS[path]

@@ -13,7 +13,7 @@ namespace tenure::studies {
 namespace {
 
 void Main() {
-  const int rounds = RoundsFlag(absl::GetFlag(FLAGS_rounds));
+  const int rounds = CountFlag("rounds", absl::GetFlag(FLAGS_rounds));
   const std::vector<std::string> studies = SplitFlag("study", absl::GetFlag(FLAGS_study));
   for (const std::string& study : studies) {
     if (study != "idle" && study != "old" && study != "live") {

@@ -31,10 +31,16 @@ size_t ShareOfLap(const ChurnSpec& spec, double share) {
 std::vector<uint8_t> DrawFates(const ChurnSpec& spec) {
   std::vector<uint8_t> fates(ObjectsPerLap(spec));
   std::mt19937 random;
-  for (const auto& [fate, share] :
-       {std::pair(kSurvives, spec.survival), std::pair(kStores, spec.mutation)}) {
-    for (size_t i = 0; i < ShareOfLap(spec, share); ++i) fates[i] |= fate;
-    if (share != 0) std::shuffle(fates.begin(), fates.end(), random);
+  std::fill_n(fates.begin(), ShareOfLap(spec, spec.mutation), kStores);
+  if (spec.mutation != 0) std::shuffle(fates.begin(), fates.end(), random);
+
+  std::vector<uint32_t> runs((fates.size() + spec.cluster - 1) / spec.cluster);
+  std::iota(runs.begin(), runs.end(), 0);
+  std::shuffle(runs.begin(), runs.end(), random);
+  size_t left = ShareOfLap(spec, spec.survival);
+  for (const size_t run : runs) {
+    const size_t end = std::min((run + 1) * spec.cluster, fates.size());
+    for (size_t i = run * spec.cluster; i < end && left != 0; ++i, --left) fates[i] |= kSurvives;
   }
   return fates;
 }

@@ -24,6 +24,7 @@ struct ChurnSpec {
   double survival = 0;
   size_t object_bytes = 32;  // With the header: a multiple of 8, from 16 to kMaxObjectBytes.
   double mutation = 0;       // Stores into an old object, per allocation. At most 1.
+  size_t cluster = 1;        // Survivors come in runs of this many neighbours.
 };
 
 // Anything bigger is a large object, which is never copied.

@@ -27,6 +27,12 @@ TEST(ChurnTest, EachModeCountsTheSurvivalThatWasAskedFor) {
   }
 }
 
+TEST(ChurnTest, ClustersLeaveTheSurvivalAlone) {
+  for (const Mode mode : kModes) {
+    EXPECT_EQ(RunLaps({mode, 256 * kKiB, 0.1, 32, 0.1, 300}, 8)->CheckSurvival(), absl::OkStatus());
+  }
+}
+
 TEST(ChurnTest, SemispaceCopiesWhatTheModelSays) {
   const Stats stats = RunLaps({Mode::kSemispace, 64 * kKiB, 0.75}, 20)->stats();
   EXPECT_NEAR(static_cast<double>(stats.copied_bytes) / stats.allocated_bytes, 3, 0.1);

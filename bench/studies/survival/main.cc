@@ -16,6 +16,7 @@ ABSL_FLAG(std::string, nursery, "", "Nursery sizes. Empty: that of TENURE_OPTION
 ABSL_FLAG(std::string, mode, "", "Modes. Empty: that of TENURE_OPTIONS, or all three");
 ABSL_FLAG(std::string, object_size, "32", "Size of each object, with its 8-byte header");
 ABSL_FLAG(std::string, mutation, "0", "Stores of a survivor into old space, per 100 allocations");
+ABSL_FLAG(int, cluster, 1, "Survivors come in runs of this many objects");
 ABSL_FLAG(std::string, allocate, "256M", "How much a repetition allocates; at least 4 nurseries");
 
 namespace tenure::studies {
@@ -110,6 +111,7 @@ std::vector<ChurnSpec> SpecsFromFlags(const Options& options) {
   const std::string object_size = absl::GetFlag(FLAGS_object_size);
   spec.object_bytes = (SizeFlag("object_size", object_size, 16, kMaxObjectBytes) + 7) / 8 * 8;
   spec.mutation = PercentFlag("mutation", absl::GetFlag(FLAGS_mutation), 100) / 100;
+  spec.cluster = CountFlag("cluster", absl::GetFlag(FLAGS_cluster));
   const size_t least_nursery = std::max<size_t>(512, kLeastObjectsPerLap * spec.object_bytes);
 
   // The modes are innermost, so that the runs to be compared are close in time.
@@ -137,9 +139,10 @@ void RegisterBenchmarks() {
         ->Iterations(laps * (spec.nursery_bytes / spec.object_bytes));
   }
   benchmark::AddCustomContext(
-      "workload", absl::StrFormat("%d-byte objects, %g stores per 100 allocations%s%s",
-                                  specs[0].object_bytes, 100 * specs[0].mutation,
-                                  options.ToString().empty() ? "" : ", ", options.ToString()));
+      "workload",
+      absl::StrFormat("%d-byte objects, survivors in runs of %d, %g stores per 100 allocations%s%s",
+                      specs[0].object_bytes, specs[0].cluster, 100 * specs[0].mutation,
+                      options.ToString().empty() ? "" : ", ", options.ToString()));
 }
 
 // Google Benchmark takes --help for itself, and would list only its own flags.

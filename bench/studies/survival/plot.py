@@ -44,7 +44,7 @@ def _draw_time(axes: Any, results: Results, nursery: str) -> None:
             axes.annotate(
                 f"{crossing.point[0]:.0f}%",
                 crossing.point,
-                xytext=(-6, 9) if mode == "semispace" else (6, -15),
+                xytext=(-12, 9) if mode == "semispace" else (6, -15),
                 textcoords="offset points",
                 ha="center",
                 color=colour,
