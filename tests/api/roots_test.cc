@@ -45,9 +45,8 @@ TEST_P(RootTest, LocalKeepsItsLatestValueUntilItsScopeEnds) {
 
 TEST_P(RootTest, LocalsNestDeeply) {
   Mutator& m = Start();
-  std::vector<std::unique_ptr<Local<Node*>>> locals;
-  for (int i = 0; i < 50'000; ++i)
-    locals.push_back(std::make_unique<Local<Node*>>(m, NewNode(m, i)));
+  std::vector<std::unique_ptr<Local<Node*>>> locals(50'000);
+  for (int i = 0; i < 50'000; ++i) locals[i] = std::make_unique<Local<Node*>>(m, NewNode(m, i));
   EXPECT_EQ(LiveNodes(), locals.size());
   for (int i = 50'000; i-- > 0; locals.pop_back()) EXPECT_EQ(locals.back()->get()->value, i);
 }
@@ -64,8 +63,8 @@ TEST_P(RootTest, ConstructorArgumentsSurviveTheCollectionThatTheAllocationCauses
 TEST_P(RootTest, HandlesAreSetAndReleasedInAnyOrder) {
   Mutator& m = Start();
   EXPECT_FALSE(Handle<Node*>());
-  std::vector<Handle<Node*>> handles;
-  for (int i = 0; i < 1000; ++i) handles.emplace_back(m, NewNode(m, i));
+  std::vector<Handle<Node*>> handles(1000);
+  for (int i = 0; i < 1000; ++i) handles[i] = Handle(m, NewNode(m, i));
   for (int i = 0; i < 1000; i += 2) handles[i].Release(m);
   const Handle tagged(m, Ref(NewNode(m, -1)) | 2);  // Takes an entry that held a pointer.
   EXPECT_TRUE(tagged);

@@ -115,8 +115,8 @@ class MinorCostTest : public HeapTest {
 
 TEST_F(MinorCostTest, HandlesAreVisitedOnlyWhileTheirTargetsAreYoung) {
   Mutator& m = Start();
-  std::vector<Handle<Node*>> handles;
-  for (int i = 0; i < 100'000; ++i) handles.emplace_back(m, NewNode(m, i));
+  std::vector<Handle<Node*>> handles(100'000);
+  for (int i = 0; i < 100'000; ++i) handles[i] = Handle(m, NewNode(m, i));
   m.Collect();
   EXPECT_EQ(RootsVisited(), 0U);
   for (int i = 0; i < 3; ++i) handles[77].Set(m, NewNode(m, i));

@@ -52,7 +52,7 @@ struct Holder {
 
 // Makes a small holder one word longer than a whole number of cards, so that a row of them has a
 // header at each position. No two holders' stores share a card, so none can hide another's miss.
-constexpr size_t kHolderLength = 4 * kCardWords - 1;
+constexpr size_t kHolderLength = 5 * kCardWords - 1;
 
 // Which of the eight slots from `first` on is at `position` on its card.
 size_t IndexAt(const void* first, size_t position) {
