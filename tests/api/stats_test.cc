@@ -57,9 +57,10 @@ TEST_P(StatsTest, FileHasEveryKeyOnceTheHeapIsDestroyed) {
     Local list(m, NewList(m, 1000));
     m.Collect(Collection::kMinor);
     m.Collect();
+    m.AddExternalBytes(123);
   }
   const Stats last = stats();
-  Start();
+  DestroyHeap();
   const std::string json = ReadFile(path);
   std::remove(path.c_str());
 
@@ -76,6 +77,8 @@ TEST_P(StatsTest, FileHasEveryKeyOnceTheHeapIsDestroyed) {
       {"live_bytes", 1.0 * last.live_bytes},
       {"committed_bytes", 1.0 * last.committed_bytes},
       {"peak_committed_bytes", 1.0 * last.peak_committed_bytes},
+      {"external_bytes", 1.0 * last.external_bytes},
+      {"weak_visits", 1.0 * last.weak_visits},
       {"cards_scanned", 1.0 * last.cards_scanned},
       {"roots_visited", 1.0 * last.roots_visited},
       {"pause_total_ms", last.pause_total_ms},

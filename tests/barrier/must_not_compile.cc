@@ -24,6 +24,11 @@ struct Owner {
   std::string name;
 };
 
+struct Silent {
+  static constexpr TypeId kTypeId = 5;
+  void Release();
+};
+
 struct Unnumbered {
   static constexpr TypeId kTypeId = 0;
 };
@@ -56,6 +61,8 @@ void Spellings(Mutator& m, Tracer& tracer, const Liveness& liveness, char* text)
   liveness.Update(fixed);                 // refused: cannot be const
   Layout<Owner>("Owner");                 // refused: behind a pointer
   Layout<Unnumbered>("Unnumbered");       // refused: from 1 to 65535
+  Layout<Silent>("Silent");               // refused: must return size_t
+  tracer.VisitWeak(fixed);                // refused: cannot be const
 #endif
 }
 

@@ -242,6 +242,18 @@ TEST_P(AlwaysCaughtTest, AllocatingOrCollectingInsideACallback) {
     const TraceCallback trace = [](void*, Tracer& tracer, void* f) { RunAction(tracer, f); };
     Local traced(m, m.Allocate(Register({.name = "T", .trace = trace, .trace_context = &action})));
     EXPECT_TRUE(caught());
+    traced = nullptr;
+    EXPECT_TRUE(Stops(
+        [&] {
+          const ReleaseCallback release = [](void* object, void* f) {
+            RunAction(object, f);
+            return size_t{0};
+          };
+          ASSERT_TRUE(
+              m.Allocate(Register({.name = "R", .release = release, .release_context = &action})));
+          m.Collect();
+        },
+        {"callback"}));
   }
 }
 

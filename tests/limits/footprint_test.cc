@@ -8,6 +8,7 @@
 #include <memory>
 #include <new>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tests/support/support.h"
@@ -185,6 +186,64 @@ TEST_P(FootprintTest, CollectionsCompleteWhenMallocIsExhausted) {
     EXPECT_EQ(handles[99].Get(m)->value, 99);
     EXPECT_TRUE(IsSound(heap()));
   })));
+}
+
+// Takes all that malloc has or can get, until it is destroyed.
+class MallocHog {
+ public:
+  MallocHog() {
+    SetSoftLimit(RLIMIT_DATA, ProcessBytes("VmData:"));
+    for (size_t bytes = kMiB; bytes >= sizeof(void*); bytes /= 2) {
+      while (void* block = std::malloc(bytes))
+        *static_cast<void**>(block) = std::exchange(held_, block);
+    }
+  }
+  ~MallocHog() {
+    while (held_ != nullptr) std::free(std::exchange(held_, *static_cast<void**>(held_)));
+    SetSoftLimit(RLIMIT_DATA, RLIM_INFINITY);
+  }
+
+ private:
+  void* held_ = nullptr;
+};
+
+TEST_P(FootprintTest, WeakEdgesAndFinalizersSurviveCollectionsThatCannotMalloc) {
+  using Weak = WeakRef<kFirstFreeId, Node*>;
+  using Pair = Ephemeron<kFirstFreeId + 1, Node*, Word>;
+  constexpr size_t kCount = 10'000;
+  // Earlier collections leave the collector with none, or with only some, of the room that it
+  // needs.
+  for (const size_t warm_count : {size_t{0}, kCount / 3}) {
+    EXPECT_TRUE(Succeeded(RunInChild([&] {
+      Mutator& m = Start("nursery=4M");
+      Require(heap().Register<Weak, Pair>());
+      Local keys(m, m.NewArray<Nodes>(kCount));
+      Local pairs(m, m.NewArray<Words>(kCount));
+      for (size_t i = 0; i < kCount; ++i) {
+        if (i == warm_count) m.Collect(Collection::kMinor);
+        Local key(m, NewNode(m, i));
+        const Word weak = Ref(m.New<Weak>(key));
+        m.Store(pairs, i, Ref(m.New<Pair>(key, weak)));
+        m.Store(keys, i, key);
+        m.AddFinalizer(key, [](Mutator&, void*, void*) {});
+      }
+      for (size_t i = 1; i < kCount; i += 2) m.Store(keys, i, nullptr);
+      {
+        const MallocHog hog;
+        for (int i = 0; i < 3; ++i) m.Collect(i < 2 ? Collection::kMinor : Collection::kMajor);
+      }
+      ASSERT_TRUE(IsSound(heap()));
+      m.Collect();
+      EXPECT_EQ(m.RunFinalizers(), kCount / 2);
+      m.Collect();
+      for (size_t i = 0; i < kCount; ++i) {
+        const Pair* pair = As<Pair>(Elements(pairs)[i]);
+        ASSERT_EQ(pair->Key(m), Elements(keys)[i].get());
+        ASSERT_EQ(i % 2 == 0 ? As<Weak>(pair->Value(m))->Get(m) : As<Node>(pair->Value(m)),
+                  pair->Key(m));
+      }
+    }))) << warm_count;
+  }
 }
 
 }  // namespace

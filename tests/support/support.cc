@@ -74,7 +74,7 @@ std::unique_ptr<Heap> NewHeap(const std::string& options, const Host& host,
 Mutator& HeapTest::Start(const std::string& options, const Host& host,
                          const internal::Environment& environment) {
   const std::string base = BaseOptions();
-  heap_.reset();
+  DestroyHeap();
   heap_ = NewHeap(base + (base.empty() || options.empty() ? "" : ",") + options, host, environment);
   return heap_->mutator();
 }

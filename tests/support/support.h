@@ -37,6 +37,7 @@ class HeapTest : public ::testing::Test {
   // Replaces the heap.
   Mutator& Start(const std::string& options = "", const Host& host = LowBitHost(),
                  const internal::Environment& environment = {});
+  void DestroyHeap() { heap_.reset(); }
   Heap& heap() { return *heap_; }
   Stats stats() const { return heap_->stats(); }
   uint64_t collections() const { return stats().minor_collections + stats().major_collections; }
