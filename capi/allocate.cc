@@ -1,0 +1,64 @@
+// The functions of tenure/c/allocate.h. The C++ API stages only types that it knows at compile
+// time, so this goes to the heap's allocator itself.
+#include "capi/allocate.h"
+
+#include <cstddef>
+#include <cstring>
+
+#include "absl/container/inlined_vector.h"
+#include "absl/strings/str_cat.h"
+#include "capi/convert.h"
+#include "heap/heap_impl.h"
+
+namespace tenure::capi {
+namespace {
+
+internal::HeapImpl& HeapOf(tenure_mutator* m) { return internal::MutatorImpl::HeapOf(FromC(m)); }
+
+struct alignas(16) Chunk {
+  char bytes[16];
+};
+
+}  // namespace
+
+void* Allocate(tenure_mutator* m, tenure_type_id id, size_t length, const void* fields) {
+  internal::HeapImpl& heap = HeapOf(m);
+  const size_t fixed_bytes = heap.spaces.types.spec(id).fixed_bytes;
+  if (fields == nullptr) return heap.allocator.Allocate(id, fixed_bytes, length, nullptr);
+  // The collector treats this copy as a root. The first chunk is room for its header.
+  absl::InlinedVector<Chunk, 16> staged(2 + fixed_bytes / sizeof(Chunk));
+  std::memcpy(&staged[1], fields, fixed_bytes);
+  return heap.allocator.Allocate(id, fixed_bytes, length, &staged[1]);
+}
+
+extern "C" {
+
+void* tenure_new(tenure_mutator* m, const tenure_type_spec* type, size_t length, const void* fields,
+                 size_t bytes) {
+  const internal::HeapImpl& heap = HeapOf(m);
+  const auto fail = [&](const auto&... fault) {
+    heap.checker.Fail(absl::StrCat("type '", OrEmpty(type->name), "' ", fault...));
+  };
+  if (type->id == TENURE_ANY_TYPE_ID)
+    fail("has no id. Give it the one that tenure_register returned.");
+  const TypeSpec& spec = heap.spaces.types.spec(type->id);
+  if (type->fixed_bytes != spec.fixed_bytes || type->element_bytes != spec.element_bytes ||
+      type->non_moving != spec.non_moving ||
+      (type->release == nullptr) != (spec.release == nullptr)) {
+    fail("differs from '", spec.name, "', which was registered with id ", spec.id,
+         ". Give each type its own id, and do not change it after tenure_register.");
+  }
+  // A struct's padding may reach past the start of its flexible array member.
+  if (bytes < spec.fixed_bytes || bytes > internal::RoundUp(spec.fixed_bytes, spec.alignment)) {
+    fail("has ", spec.fixed_bytes, " fixed bytes, but this allocation gives ", bytes,
+         ". Use the type that describes this struct.");
+  }
+  return Allocate(m, type->id, length, fields);
+}
+
+bool tenure_collect(tenure_mutator* m, tenure_collection collection) {
+  return FromC(m).Collect(static_cast<Collection>(collection));
+}
+
+}  // extern "C"
+}  // namespace tenure::capi

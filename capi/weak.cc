@@ -1,0 +1,104 @@
+// The functions of tenure/c/weak.h. The objects are the C++ API's, so both can read them.
+#include <cstddef>
+#include <cstdint>
+#include <new>
+
+#include "absl/strings/str_cat.h"
+#include "capi/convert.h"
+
+namespace tenure::capi {
+namespace {
+
+// The id plays no part in an object's layout or tracing.
+template <class V, Clear kWhen = Clear::kBeforeRevival>
+using AnyWeakRef = WeakRef<1, V, kWhen>;
+template <class K, class V>
+using AnyEphemeron = Ephemeron<1, K, V>;
+using WordWeakRef = AnyWeakRef<uint64_t>;
+using WordEphemeron = AnyEphemeron<uint64_t, uint64_t>;
+
+template <class T>
+void Trace(void* object, tenure_tracer* tracer, void* /*context*/) {
+  static_cast<T*>(object)->Trace(FromC(tracer));
+}
+
+// By kind and tenure_clear.
+constexpr tenure_trace_callback kWeakRefTraces[2][2] = {
+    {Trace<AnyWeakRef<void*>>, Trace<AnyWeakRef<void*, Clear::kAfterRevival>>},
+    {Trace<AnyWeakRef<uint64_t>>, Trace<AnyWeakRef<uint64_t, Clear::kAfterRevival>>}};
+
+// By the kinds of the key and the value.
+constexpr tenure_trace_callback kEphemeronTraces[2][2] = {
+    {Trace<AnyEphemeron<void*, void*>>, Trace<AnyEphemeron<void*, uint64_t>>},
+    {Trace<AnyEphemeron<uint64_t, void*>>, Trace<AnyEphemeron<uint64_t, uint64_t>>}};
+
+template <class T>
+tenure_type_spec Describe(tenure_type_id id, const char* name, tenure_trace_callback trace) {
+  tenure_type_spec type{};
+  type.id = id;
+  type.name = name;
+  type.fixed_bytes = sizeof(T);
+  type.trace = trace;
+  return type;
+}
+
+template <class T>
+void* New(tenure_mutator* m, const tenure_type_spec* type, const T& fields) {
+  void* object = tenure_internal_bump(m, type, 0, false);
+  if (object == nullptr) return tenure_new(m, type, 0, &fields, sizeof(T));
+  return ::new (object) T(fields);
+}
+
+void RequireType(bool matches, const char* function) {
+  if (matches) return;
+  internal::Fatal(absl::StrCat(
+      function, " was given a type that was not made for it, or not for these kinds of value."));
+}
+
+}  // namespace
+
+extern "C" {
+
+void tenure_internal_weak_ref_type(tenure_type_id id, tenure_slot_kind kind, tenure_clear when,
+                                   tenure_type_spec* type, size_t type_bytes) {
+  WriteSized(Describe<WordWeakRef>(id, "WeakRef", kWeakRefTraces[kind][when]), type, type_bytes);
+}
+
+void tenure_internal_ephemeron_type(tenure_type_id id, tenure_slot_kind key, tenure_slot_kind value,
+                                    tenure_type_spec* type, size_t type_bytes) {
+  WriteSized(Describe<WordEphemeron>(id, "Ephemeron", kEphemeronTraces[key][value]), type,
+             type_bytes);
+}
+
+tenure_weak_ref* tenure_weak_ref_new(tenure_mutator* m, const tenure_type_spec* type,
+                                     tenure_value target, tenure_value cleared) {
+  const auto& traces = kWeakRefTraces[target.kind];
+  RequireType(type->trace == traces[0] || type->trace == traces[1], __func__);
+  return static_cast<tenure_weak_ref*>(
+      New(m, type, WordWeakRef(target.word.tagged, WordFor(target.kind, cleared, __func__))));
+}
+
+tenure_ephemeron* tenure_ephemeron_new(tenure_mutator* m, const tenure_type_spec* type,
+                                       tenure_value key, tenure_value value,
+                                       tenure_value cleared_key, tenure_value cleared_value) {
+  RequireType(type->trace == kEphemeronTraces[key.kind][value.kind], __func__);
+  return static_cast<tenure_ephemeron*>(New(
+      m, type,
+      WordEphemeron(key.word.tagged, value.word.tagged, WordFor(key.kind, cleared_key, __func__),
+                    WordFor(value.kind, cleared_value, __func__))));
+}
+
+tenure_word tenure_weak_ref_get(const tenure_mutator* m, const tenure_weak_ref* weak) {
+  return {.tagged = reinterpret_cast<const WordWeakRef*>(weak)->Get(FromC(m))};
+}
+
+tenure_word tenure_ephemeron_key(const tenure_mutator* m, const tenure_ephemeron* ephemeron) {
+  return {.tagged = reinterpret_cast<const WordEphemeron*>(ephemeron)->Key(FromC(m))};
+}
+
+tenure_word tenure_ephemeron_value(const tenure_mutator* m, const tenure_ephemeron* ephemeron) {
+  return {.tagged = reinterpret_cast<const WordEphemeron*>(ephemeron)->Value(FromC(m))};
+}
+
+}  // extern "C"
+}  // namespace tenure::capi

@@ -1,0 +1,91 @@
+// Stores of references into objects. None collects, and none can fail.
+#ifndef TENURE_C_STORE_H_
+#define TENURE_C_STORE_H_
+
+#include "tenure/c/slot.h"
+
+// NOLINTBEGIN(readability-identifier-naming)
+TENURE_INTERNAL_BEGIN
+
+// `slot = value`, with the barrier, for a slot that is inside an object or a root range. Each
+// argument is evaluated once and `value` first, so it may allocate if `slot` is reached through a
+// root: `TENURE_STORE(m, (*local)->next, MakePair(m))`.
+#define TENURE_STORE(m, slot, value)                                            \
+  do {                                                                          \
+    TENURE_INTERNAL_EVALUATE(slot, value);                                      \
+    tenure_internal_store(m, tenure_slot_, tenure_word_, tenure_slot_.address); \
+  } while (0)
+
+// The same, for a slot that the trace callback of the object `owner` reports, such as one in a
+// native buffer.
+#define TENURE_STORE_IN(m, owner, slot, value)                                           \
+  do {                                                                                   \
+    TENURE_INTERNAL_EVALUATE(slot, value);                                               \
+    tenure_internal_store(m, tenure_slot_, tenure_word_, tenure_internal_header(owner)); \
+  } while (0)
+
+// The barrier by itself, after a plain assignment to a slot that TENURE_STORE would take. Call it
+// before the next call that may collect.
+TENURE_INTERNAL_INLINE void tenure_barrier(tenure_mutator* m, tenure_slot slot);
+
+// Likewise, for any number of changes to what the trace callback of `owner` reports.
+void tenure_retrace(tenure_mutator* m, const void* owner);
+
+// Copies `count` slots of the same kind into an object. The ranges may overlap.
+void tenure_copy(tenure_mutator* m, tenure_slot to, tenure_slot from, size_t count);
+
+// The same for records that contain slots. `record_bytes` is a multiple of 8.
+void tenure_copy_records(tenure_mutator* m, void* to, const void* from, size_t count,
+                         size_t record_bytes);
+
+void tenure_fill(tenure_mutator* m, tenure_slot to, size_t count, tenure_value value);
+
+// The rest is not for embedders.
+
+// The assignment is there only for the compiler to check its types.
+#define TENURE_INTERNAL_EVALUATE(slot, value)      \
+  if (0) (slot) = (value);                         \
+  const uint64_t tenure_word_ = (uint64_t)(value); \
+  const tenure_slot tenure_slot_ = TENURE_SLOT(slot)
+
+// Does the whole store. `carded` is the address whose card stands for the slot.
+TENURE_INTERNAL_COLD void tenure_internal_store_slow(tenure_mutator* m, void* slot, uint64_t word,
+                                                     tenure_slot_kind kind, const void* carded);
+
+// Returns false if the slow path is needed.
+TENURE_INTERNAL_INLINE bool tenure_internal_dirty(tenure_mutator* m, uint64_t word,
+                                                  const void* carded) {
+  if ((word & TENURE_INTERNAL_STATE(m, value_mask)) != TENURE_INTERNAL_STATE(m, value_pattern)) {
+    return true;
+  }
+  const size_t offset = (uintptr_t)carded - TENURE_INTERNAL_STATE(m, covered_begin);
+  if (TENURE_INTERNAL_UNLIKELY(offset < TENURE_INTERNAL_STATE(m, covered_bytes))) {
+    if (TENURE_INTERNAL_UNLIKELY(TENURE_INTERNAL_STATE(m, cards[0]) == NULL)) return false;
+    const size_t card = offset >> TENURE_INTERNAL_CARD_SHIFT;
+    TENURE_INTERNAL_STATE(m, cards[0])[card] = true;
+    TENURE_INTERNAL_STATE(m, cards[1])[card >> TENURE_INTERNAL_CARD_FAN_OUT_SHIFT] = true;
+    TENURE_INTERNAL_STATE(m, cards[2])[card >> 2 * TENURE_INTERNAL_CARD_FAN_OUT_SHIFT] = true;
+  }
+  return true;
+}
+
+TENURE_INTERNAL_INLINE void tenure_internal_store(tenure_mutator* m, tenure_slot slot,
+                                                  uint64_t word, const void* carded) {
+  if (tenure_internal_dirty(m, word, carded)) {
+    tenure_internal_write(slot, word);
+  } else {
+    tenure_internal_store_slow(m, slot.address, word, slot.kind, carded);
+  }
+}
+
+TENURE_INTERNAL_INLINE void tenure_barrier(tenure_mutator* m, tenure_slot slot) {
+  const uint64_t word = tenure_internal_read(slot);
+  if (!tenure_internal_dirty(m, word, slot.address)) {
+    tenure_internal_store_slow(m, slot.address, word, slot.kind, slot.address);
+  }
+}
+
+TENURE_INTERNAL_END
+// NOLINTEND(readability-identifier-naming)
+
+#endif  // TENURE_C_STORE_H_

@@ -1,0 +1,22 @@
+// Tenure's C API, in C11. This header brings in all of it; docs/c-api.md is the introduction.
+//
+// A collection may move objects, so a raw pointer is good only until the next call that may
+// collect; to keep an object longer, put it in a root. Those calls say so, and no other collects.
+// One thread at a time may use a heap. Breaking a rule that the library can detect stops the
+// program with a message; `check=1` detects many more. Names with `internal` are not for embedders.
+#ifndef TENURE_TENURE_H_
+#define TENURE_TENURE_H_
+
+#include "tenure/c/allocate.h"    // IWYU pragma: export
+#include "tenure/c/fast_paths.h"  // IWYU pragma: export
+#include "tenure/c/heap.h"        // IWYU pragma: export
+#include "tenure/c/lifetime.h"    // IWYU pragma: export
+#include "tenure/c/object.h"      // IWYU pragma: export
+#include "tenure/c/roots.h"       // IWYU pragma: export
+#include "tenure/c/slot.h"        // IWYU pragma: export
+#include "tenure/c/store.h"       // IWYU pragma: export
+#include "tenure/c/tracer.h"      // IWYU pragma: export
+#include "tenure/c/type.h"        // IWYU pragma: export
+#include "tenure/c/weak.h"        // IWYU pragma: export
+
+#endif  // TENURE_TENURE_H_
