@@ -25,11 +25,11 @@ TENURE_INTERNAL_BEGIN
 #define TENURE_DEFINE_NEW(name, T, type)                                                  \
   TENURE_INTERNAL_DEFINE_NEW(tenure_internal_##name, T, type)                             \
   TENURE_INTERNAL_INLINE TENURE_INTERNAL_NODISCARD T* name(tenure_mutator* m, T fields) { \
-    return tenure_internal_##name(m, 0, fields);                                          \
+    return tenure_internal_##name(m, 0, &fields);                                         \
   }
 
 // The same for a T with a trailing array, whose bytes start as zero. It defines
-// `static inline T* name(tenure_mutator* m, size_t length, T fields)`.
+// `static inline T* name(tenure_mutator* m, size_t length, const T* fields)`.
 #define TENURE_DEFINE_NEW_ARRAY(name, T, type) TENURE_INTERNAL_DEFINE_NEW(name, T, type)
 
 // What those do, out of line, for a type that is known only at run time. `fields` is the fixed
@@ -95,7 +95,7 @@ TENURE_INTERNAL_INLINE void* tenure_allocate(tenure_mutator* m, const tenure_typ
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define TENURE_INTERNAL_DEFINE_NEW(name, T, type)                                                 \
   TENURE_INTERNAL_INLINE TENURE_INTERNAL_NODISCARD T* name(tenure_mutator* m, size_t length,      \
-                                                           T fields) {                            \
+                                                           const T* fields) {                     \
     const tenure_type_spec* const tenure_type = (type);                                           \
     const size_t fixed_bytes = tenure_type->fixed_bytes;                                          \
     const bool matches =                                                                          \
@@ -103,10 +103,10 @@ TENURE_INTERNAL_INLINE void* tenure_allocate(tenure_mutator* m, const tenure_typ
         tenure_internal_object_bytes(sizeof(T)) == tenure_internal_object_bytes(fixed_bytes);     \
     T* object = matches ? (T*)tenure_internal_bump(m, tenure_type, length, false) : NULL;         \
     if (TENURE_INTERNAL_UNLIKELY(object == NULL)) {                                               \
-      const T copy = fields;                                                                      \
+      const T copy = *fields;                                                                     \
       return (T*)tenure_new(m, tenure_type, length, &copy, sizeof(T));                            \
     }                                                                                             \
-    *object = fields;                                                                             \
+    *object = *fields;                                                                            \
     if (length != 0) memset((char*)object + fixed_bytes, 0, length * tenure_type->element_bytes); \
     return object;                                                                                \
   }
