@@ -1,6 +1,9 @@
 #include "barrier/card_table.h"
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
+#include <utility>
 
 namespace tenure::internal {
 namespace {
@@ -50,6 +53,40 @@ void CardTable::RecordWords(Range written) {
   for (Address slot = written.begin; slot < written.end(); slot += kWordBytes) {
     if (filter_.Passes(*At(slot))) Dirty(slot);
   }
+}
+
+template <class Function>
+size_t CardTable::ForEachDirty(int level, size_t group, Function function) {
+  std::array<uint16_t, kCardGroup> indices;
+  const size_t count = take_dirty_(levels_[level] + group * kCardGroup, indices.data());
+  for (size_t i = 0; i < count; ++i) function(group * kCardGroup + indices[i]);
+  return count;
+}
+
+size_t CardTable::TakeDirty(absl::FunctionRef<void(std::span<const Range>)> scan) {
+  // Enough for the cache misses of scattered cards to overlap, and few enough to stay in L1.
+  constexpr size_t kBatchRanges = 128;
+  std::array<Range, kBatchRanges + kCardGroup> batch;
+  size_t size = 0;
+  size_t cards = 0;
+  const auto take_group = [&](size_t group) {
+    const size_t first = size;
+    cards += ForEachDirty(0, group, [&](size_t card) {
+      const Address begin = covered_.begin + card * kCardBytes;
+      if (size != first && batch[size - 1].end() == begin) {
+        batch[size - 1].bytes += kCardBytes;
+      } else {
+        __builtin_prefetch(At(begin), 1);
+        batch[size++] = {begin, kCardBytes};
+      }
+    });
+    if (size >= kBatchRanges) scan({batch.data(), std::exchange(size, 0)});
+  };
+  for (size_t top = 0; top < top_groups_; ++top) {
+    ForEachDirty(2, top, [&](size_t middle) { ForEachDirty(1, middle, take_group); });
+  }
+  if (size != 0) scan({batch.data(), size});
+  return cards;
 }
 
 void CardTable::Release(Range range, const Pages& pages) {

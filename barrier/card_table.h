@@ -2,10 +2,10 @@
 #ifndef TENURE_BARRIER_CARD_TABLE_H_
 #define TENURE_BARRIER_CARD_TABLE_H_
 
-#include <array>
 #include <cstddef>
-#include <cstdint>
+#include <span>
 
+#include "absl/functional/function_ref.h"
 #include "barrier/dirty_search.h"
 #include "core/address.h"
 #include "core/pages.h"
@@ -32,6 +32,7 @@ class CardTable {
 
   // Points a mutator's inline barrier at this table.
   void Install(MutatorState& state) const;
+  YoungFilter filter() const { return filter_; }
 
   void Dirty(Address address) { DirtyCard(levels_, address - covered_.begin); }
   bool IsDirty(Address address) const;
@@ -48,46 +49,13 @@ class CardTable {
   // Gives back the memory of the cards for `range`, which must be clean.
   void Release(Range range, const Pages& pages);
 
-  // Cleans every dirty card and then calls `scan(range)` on it, in address order and with
-  // neighbours joined; `scan` may dirty cards again. Calls `after_group()` every so often.
-  // Returns the count of cards.
-  template <class Scan, class AfterGroup>
-  size_t TakeDirty(Scan scan, AfterGroup after_group) {
-    size_t count = 0;
-    for (size_t group = 0; group < top_groups_; ++group) {
-      ForEachDirty(2, group, [&](size_t middle_group) {
-        ForEachDirty(1, middle_group, [&](size_t card_group) {
-          count += ScanGroup(card_group, scan);
-          after_group();
-        });
-      });
-    }
-    return count;
-  }
+  // Cleans every dirty card and then passes it to `scan(std::span<const Range>)`, in address order,
+  // with neighbours joined, and in batches. `scan` may dirty cards again. Returns the count.
+  size_t TakeDirty(absl::FunctionRef<void(std::span<const Range>)> scan);
 
  private:
-  using Indices = std::array<uint16_t, kCardGroup>;
-
   template <class Function>
-  void ForEachDirty(int level, size_t group, Function function) {
-    Indices indices;
-    const size_t count = take_dirty_(levels_[level] + group * kCardGroup, indices.data());
-    for (size_t i = 0; i < count; ++i) function(group * kCardGroup + indices[i]);
-  }
-
-  template <class Scan>
-  size_t ScanGroup(size_t group, Scan& scan) {
-    Indices indices;
-    const size_t count = take_dirty_(levels_[0] + group * kCardGroup, indices.data());
-    const Address base = covered_.begin + group * kCardGroup * kCardBytes;
-    for (size_t i = 0; i < count; ++i) __builtin_prefetch(At(base + indices[i] * kCardBytes), 1);
-    for (size_t i = 0; i < count;) {
-      const size_t first = i++;
-      while (i < count && indices[i] == indices[i - 1] + 1) ++i;
-      scan(Range{base + indices[first] * kCardBytes, (i - first) * kCardBytes});
-    }
-    return count;
-  }
+  size_t ForEachDirty(int level, size_t group, Function function);
 
   Range covered_;
   YoungFilter filter_;

@@ -39,7 +39,7 @@ class Encoding {
  private:
   static constexpr size_t kMaxTags = 8;
 
-  Word address_mask_ = 0x0000'FFFF'FFFF'FFF8;
+  Word address_mask_ = kAddressBits;
   size_t count_ = 0;
   std::array<ReferenceTag, kMaxTags> tags_;
 };

@@ -6,7 +6,6 @@
 #define TENURE_CORE_SLOTS_H_
 
 #include <algorithm>
-#include <bit>
 #include <cstddef>
 #include <vector>
 
@@ -94,13 +93,11 @@ void ForEachListedSlot(Object object, const TypeSpec& spec, Range part, Function
 // Visits the listed slots that lie in `part`. It does not run the trace callback.
 template <class Visitor>
 void VisitPart(const TypeTable& types, Object object, Range part, Visitor& visitor) {
-  using Form = Shape::Form;
   const Shape& shape = types.shapes()[object.type()];
   Word* const begin = At(part.begin);
-  if ((shape.form == Form::kPointerArray || shape.form == Form::kTaggedArray) &&
-      begin >= object.payload() + shape.array_word) {
-    VisitSlots(begin, At(std::min(part.end(), object.start() + object.bytes())),
-               shape.form == Form::kPointerArray ? SlotKind::kPointer : SlotKind::kTagged, visitor);
+  if (shape.has_array() && begin >= object.payload() + shape.array_word) {
+    VisitSlots(begin, At(std::min(part.end(), object.start() + object.bytes())), shape.array_kind(),
+               visitor);
     return;
   }
   ForEachListedSlot(object, types.spec(object.type()), part,
@@ -122,20 +119,21 @@ template <class Visitor>
 [[gnu::always_inline]] inline bool VisitShape(const Shape& shape, Object object, Visitor& visitor) {
   using Form = Shape::Form;
   Word* const payload = object.payload();
-  for (uint32_t words = shape.pointer_words; words != 0; words &= words - 1) {
-    visitor.Pointer(payload + std::countr_zero(words));
+  // Testing each bit lets the processor predict the slots, and load them before it has the shape.
+  Word* slot = payload;
+  for (uint32_t words = shape.pointer_words; words != 0; words >>= 1, ++slot) {
+    if ((words & 1) != 0) visitor.Pointer(slot);
   }
   if (shape.form == Form::kPointers) [[likely]] {
     return true;
   }
-  for (uint32_t words = shape.tagged_words; words != 0; words &= words - 1) {
-    visitor.Tagged(payload + std::countr_zero(words));
+  slot = payload;
+  for (uint32_t words = shape.tagged_words; words != 0; words >>= 1, ++slot) {
+    if ((words & 1) != 0) visitor.Tagged(slot);
   }
-  if (shape.form != Form::kPointerArray && shape.form != Form::kTaggedArray) {
-    return shape.form == Form::kMixed;
-  }
+  if (!shape.has_array()) return shape.form == Form::kMixed;
   VisitSlots(payload + shape.array_word, At(object.start() + object.small_bytes()),
-             shape.form == Form::kPointerArray ? SlotKind::kPointer : SlotKind::kTagged, visitor);
+             shape.array_kind(), visitor);
   return true;
 }
 

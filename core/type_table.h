@@ -26,6 +26,11 @@ struct Shape {
   };
   static constexpr size_t kMaskWords = 32;
 
+  bool has_array() const { return form == Form::kPointerArray || form == Form::kTaggedArray; }
+  SlotKind array_kind() const {
+    return form == Form::kPointerArray ? SlotKind::kPointer : SlotKind::kTagged;
+  }
+
   uint32_t pointer_words;  // Bit i is set if payload word i is such a slot.
   uint32_t tagged_words;
   Form form;

@@ -10,8 +10,8 @@
 #include "barrier/card_table.h"
 #include "core/machine.h"
 #include "core/type_table.h"
+#include "heap/eden_tuner.h"
 #include "heap/option_rules.h"
-#include "heap/policy.h"
 #include "heap/quantities.h"
 #include "oldgen/large_space.h"
 #include "oldgen/marker.h"
@@ -26,7 +26,7 @@ constexpr size_t kDefaultSpaceBound = 32 * kGiB;
 size_t GenerationalYoungBytes(const Options& options, size_t space) {
   // Eden is half of the region. In checking mode it needs room to slide, too.
   const size_t factor = options.check ? 4 : 2;
-  const size_t adaptive = std::min(factor * kMaxNurseryBytes, std::bit_floor(space / 4));
+  const size_t adaptive = std::min(factor * kMaxEdenBytes, std::bit_floor(space / 4));
   if (!options.nursery) return adaptive;
   return std::max(factor * std::bit_ceil(*options.nursery), options.check ? adaptive : 2 * kMiB);
 }

@@ -170,7 +170,7 @@ bool Allocator::BelongsInNursery(const Request& request) const {
   if (heap_.spaces.mode == Mode::kSemispace) {
     return request.bytes <= heap_.policy.half_bytes(0) / 2;
   }
-  return request.bytes <= heap_.spaces.nursery.eden().capacity() / 2;
+  return heap_.collector.UsesEden() && request.bytes <= heap_.spaces.nursery.eden().capacity() / 2;
 }
 
 Allocator::Result Allocator::TryNursery(const Request& request) {
@@ -199,6 +199,7 @@ Allocator::Result Allocator::PlaceTenured(const Request& request, uint64_t major
     if (heap_.collector.TakeFutility()) return std::nullopt;
     if (const Result object = TryTenured(request)) return object;
   }
+  heap_.spaces.budget.set_held_back(0);
   if (const Result object = TryWithSmallerNursery(request)) return object;
 
   // The last resort: every hole that a cursor has passed, and all the nursery's memory.
@@ -211,7 +212,8 @@ Allocator::Result Allocator::PlaceTenured(const Request& request, uint64_t major
 }
 
 size_t Allocator::CostOf(const Request& request) const {
-  return request.is_large() ? heap_.spaces.large.CostOf(request.payload_bytes) : kBlockCostBytes;
+  return request.is_large() ? heap_.spaces.large.CostOf(request.payload_bytes)
+                            : kBlockCostBytes + heap_.spaces.budget.held_back();
 }
 
 Allocator::Result Allocator::TryWithSmallerNursery(const Request& request) {
@@ -240,11 +242,16 @@ Allocator::Result Allocator::TryOld(const Request& request) {
   if (run.empty()) {
     buffer_class_ = SizeClassOf(bytes);
     run = old.ClaimInBlock(buffer_class_, bytes);
-  }
-  if (run.empty()) {
-    heap_.pauses.Begin();
-    run = old.Claim(buffer_class_, bytes, OldSpace::Source::kUnreserved);
-    if (run.empty()) return std::nullopt;
+    if (run.empty()) {
+      heap_.pauses.Begin();
+      run = old.Claim(buffer_class_, bytes, OldSpace::Source::kUnreserved);
+      if (run.empty()) return std::nullopt;
+    }
+    // Inline allocation prefetches only what lies further on.
+    for (size_t offset = 0; offset < std::min(run.bytes, kAllocationPrefetchBytes);
+         offset += kCacheLineBytes) {
+      __builtin_prefetch(At(run.begin + offset), 1);
+    }
   }
   if (Object::StartingAt(run.begin).reference() % request.spec.alignment != 0) {
     run = Range::Between(run.begin + kWordBytes, run.end());
@@ -252,7 +259,7 @@ Allocator::Result Allocator::TryOld(const Request& request) {
   // Inline constructors have no barrier, which is safe only while nothing can be young.
   const Nursery& nursery = heap_.spaces.nursery;
   const bool stays_open = heap_.spaces.mode != Mode::kSemispace && nursery.used_bytes() == 0 &&
-                          nursery.eden().capacity() == 0;
+                          !heap_.collector.UsesEden();
   is_buffer_young_ = false;
   return OpenBuffer(run, request, stays_open);
 }

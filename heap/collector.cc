@@ -39,8 +39,7 @@ void Collector::Minor(Cause cause) {
   EvacuateNursery(cause == Cause::kNurseryFull ? Evacuation::kAgeingFullEden : Evacuation::kAgeing);
   // Allocating old without barriers is safe only while there is no young object to point at.
   const bool is_covered = provisioner_.SizeNursery();
-  if (spaces_.nursery.used_bytes() != 0 &&
-      (!is_covered || spaces_.nursery.eden().capacity() == 0)) {
+  if (spaces_.nursery.used_bytes() != 0 && (!is_covered || !UsesEden())) {
     EvacuateNursery(Evacuation::kPromoting);
     provisioner_.SizeNursery();
   }
@@ -89,6 +88,7 @@ void Collector::Major(Cause cause) {
   allocated_at_major_ = stats_.allocated_bytes;
 
   policy_.AfterMajor(kept_bytes, tenured_after_major_, roots_.native_owners().external_bytes());
+  spaces_.budget.set_held_back(policy_.large_reserve_bytes());
   if (cause == Cause::kRequest) policy_.Reset();
   provisioner_.SizeNursery();
   if (cause == Cause::kRequest) {
@@ -139,7 +139,8 @@ void Collector::EvacuateNursery(Evacuation kind) {
         roots_.TraceForMinor(tracer);
         if (kind == Evacuation::kPromotingForMajor) roots_.finalizers().TraceYoung(tracer);
       },
-      spaces_.large, kind == Evacuation::kAgeing || kind == Evacuation::kAgeingFullEden);
+      spaces_.large,
+      kind == Evacuation::kAgeing || (kind == Evacuation::kAgeingFullEden && policy_.ages()));
   stats_.weak_visits += roots_.Finish(spaces_.weak, evacuator, TraceResult(spaces_, false));
   const EvacuationCounts counts = evacuator.Finish();
   Count(counts);
@@ -165,7 +166,7 @@ void Collector::MarkAndSweep() {
   spaces_.marker.End();
   if (spaces_.rehearses_barriers) {
     spaces_.newborn.clear();
-    spaces_.cards.TakeDirty([](Range /*dirty*/) {}, [] {});
+    spaces_.cards.TakeDirty([](std::span<const Range> /*dirty*/) {});
   }
 }
 

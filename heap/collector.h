@@ -49,6 +49,10 @@ class Collector {
   // collection is possible.
   bool Replace(Object original, Object copy);
 
+  bool UsesEden() const {
+    return spaces_.nursery.eden().capacity() != 0 && !policy_.allocates_old();
+  }
+
   // Whether enough has entered the non-moving spaces that a major collection may be worth its cost.
   bool IsMajorWorthwhile() const {
     return spaces_.tenured_bytes() >= tenured_after_major_ + policy_.room_bytes() / 4;

@@ -41,6 +41,7 @@ HeapImpl::HeapImpl(const Options& checked, const Host& host, const Encoding& enc
   options.address_space = spaces.addresses.bytes;
   spaces.cards.Install(StateOf(mutator));
   if (options.check) SendEverythingToChecks(StateOf(mutator));
+  spaces.budget.set_held_back(policy.large_reserve_bytes());
   provisioner.SizeNursery();
 }
 

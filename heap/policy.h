@@ -9,34 +9,27 @@
 #include <optional>
 
 #include "core/address.h"
+#include "heap/eden_tuner.h"
 #include "tenure/options.h"
 
 namespace tenure::internal {
 
-inline constexpr size_t kMaxNurseryBytes = 32 * kMiB;
 // New native memory of this size is worth a minor collection, in case its owners are dead.
 inline constexpr size_t kYoungExternalBytes = 8 * kMiB;
 
 class Policy {
  public:
-  struct MinorOutcome {
-    size_t eden_bytes;
-    size_t eden_survivor_bytes;
-    size_t aged_bytes;  // Survivors of the collection before, and how many survived again.
-    size_t aged_survivor_bytes;
-  };
-
   // `options` are the user's own, without defaults.
   Policy(const Options& options, size_t heap_limit);
 
   void set_heap_limit(size_t bytes) { heap_limit_ = bytes; }
 
   bool has_fixed_nursery() const { return fixed_nursery_.has_value(); }
-  // Eden's size. Zero while new objects should be allocated old.
   size_t eden_bytes() const;
+  bool allocates_old() const { return eden_.allocates_old(); }
   // The size of a half in `semispace`, when `needed_bytes` have to fit.
   size_t half_bytes(size_t needed_bytes) const;
-  bool ages() const { return ages_; }
+  bool ages() const { return ageing_.ages(); }
 
   // A major collection is due when the non-moving spaces hold this much.
   size_t major_trigger_bytes() const { return major_trigger_bytes_; }
@@ -45,17 +38,20 @@ class Policy {
   // What the last major collection left under the limit.
   size_t room_bytes() const { return heap_limit_ - std::min(heap_limit_, live_bytes_); }
 
+  // The budget that is kept for large objects until small ones have nowhere else to go.
+  size_t large_reserve_bytes() const {
+    return room_bytes() >= heap_limit_ / 4 ? heap_limit_ / 32 : 0;
+  }
+
   // For a collection of a full eden.
   void AfterMinor(const MinorOutcome& outcome);
   void AfterMajor(size_t live_bytes, size_t tenured_bytes, size_t external_bytes);
   // Returns true when it is time to try the nursery again.
-  bool AfterAllocatingOld(size_t bytes);
+  bool AfterAllocatingOld(size_t bytes) { return eden_.AfterAllocatingOld(bytes, max_eden_bytes_); }
   // Starts again from a small nursery.
   void Reset();
 
  private:
-  size_t MaxEdenBytes() const;
-
   size_t heap_limit_;
   const bool is_limit_given_;
   const std::optional<size_t> fixed_nursery_;
@@ -63,10 +59,9 @@ class Policy {
   size_t live_bytes_ = 0;
   size_t major_trigger_bytes_ = 0;
   size_t external_trigger_bytes_ = 0;
-  size_t eden_bytes_ = 0;
-  bool ages_ = true;
-  size_t old_allocation_left_ = 0;
-  size_t old_allocation_period_ = 0;
+  size_t max_eden_bytes_ = 0;
+  EdenTuner eden_;
+  AgeingTuner ageing_;
 };
 
 }  // namespace tenure::internal

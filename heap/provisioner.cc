@@ -19,7 +19,7 @@ bool Provisioner::SizeNursery(size_t withheld_bytes) {
   const size_t spendable_bytes =
       Excess(spaces_.budget.available() + spaces_.nursery.committed_bytes() +
                  spaces_.old.free_blocks() * kBlockCostBytes + spaces_.large.idle_bytes(),
-             withheld_bytes);
+             std::max(withheld_bytes, spaces_.budget.held_back()));
   return spaces_.mode == Mode::kGenerational ? SizeEden(spendable_bytes)
                                              : SizeHalves(spendable_bytes);
 }
@@ -35,8 +35,7 @@ bool Provisioner::SizeEden(size_t spendable_bytes) {
     const size_t cost = nursery.eden().CostOf(eden) +
                         OldSpace::ReserveBlocksFor(eden + survivors) * kBlockCostBytes;
     if (cost + survivors > spendable_bytes) continue;
-    size_t half = std::min(std::max(policy_.ages() ? eden / 4 : 0, kLeastHalfBytes),
-                           nursery.to_space().max_capacity());
+    size_t half = std::min(std::max(eden / 4, kLeastHalfBytes), nursery.to_space().max_capacity());
     if (cost + half + std::max(half, survivors) > spendable_bytes) half = 0;
     if (TryEden(eden, half)) return true;
   }
@@ -54,8 +53,8 @@ bool Provisioner::TryEden(size_t eden_bytes, size_t half_bytes) {
   }
   const size_t blocks = OldSpace::ReserveBlocksFor(eden_bytes + nursery.survivors().used().bytes);
   const size_t missing_bytes = Excess(blocks, old.free_blocks()) * kBlockCostBytes;
-  spaces_.large.ReleaseDownTo(
-      Excess(spaces_.large.idle_bytes(), Excess(missing_bytes, spaces_.budget.available())));
+  spaces_.large.ReleaseDownTo(Excess(spaces_.large.idle_bytes(),
+                                     Excess(missing_bytes, spaces_.budget.available_to_small())));
   if (!old.Reserve(blocks) || !Resize(nursery.eden(), eden_bytes)) return false;
   Resize(nursery.to_space(), half_bytes);  // Without it, survivors are simply promoted.
   return true;

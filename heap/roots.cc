@@ -32,15 +32,21 @@ void CheckRooted(Mutator& mutator, uint64_t word, SlotKind kind) {
   HeapForRootChange(mutator).checker.CheckValue(word, kind, "the value being rooted");
 }
 
-void CheckNewLocal(Mutator& mutator, uint64_t word, SlotKind kind) {
-  CheckRooted(mutator, word, kind);
+template <SlotKind kKind>
+void CheckNewLocal(Mutator& mutator, uint64_t word) {
+  CheckRooted(mutator, word, kKind);
   const HeapImpl& heap = MutatorImpl::HeapOf(mutator);
-  const Range stack = heap.roots.local_stack(kind);
-  if (StateOf(mutator).locals[static_cast<int>(kind)].top < stack.end()) return;
+  const Range stack = heap.roots.local_stack(kKind);
+  if (StateOf(mutator).locals[static_cast<int>(kKind)].top < stack.end()) return;
   heap.checker.Fail(absl::StrCat("more than ", stack.bytes / kWordBytes,
                                  " Locals are alive. Keep so many references in a RootRange, in "
                                  "Handles or in a heap array."));
 }
+
+template void CheckNewLocal<SlotKind::kPointer>(Mutator& mutator, uint64_t word);
+template void CheckNewLocal<SlotKind::kTagged>(Mutator& mutator, uint64_t word);
+
+void FailLocalOutOfOrder(Mutator& mutator) { FailOutOfOrder(mutator, "Local"); }
 
 void FailOutOfOrder(Mutator& mutator, const char* what) {
   MutatorImpl::HeapOf(mutator).checker.Fail(absl::StrCat(

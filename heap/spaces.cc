@@ -28,7 +28,7 @@ Spaces::Spaces(AddressSpace reserved, const Encoding& host_encoding, const Optio
       encoding(host_encoding),
       budget(addresses.heap_limit),
       types(addresses.shapes, stopper),
-      tenured(addresses.tenured.range(), Pages(environment.page_bytes)),
+      tenured(addresses.tenured.range(), Pages(environment.page_bytes), options.check),
       cards(mode == Mode::kGenerational || rehearses_barriers ? tenured.range() : Range{},
             addresses.cards,
             rehearses_barriers ? YoungFilter{0, 0}

@@ -10,20 +10,25 @@
 namespace tenure::internal {
 namespace {
 
-// Moves from both ends, which may overlap, copy any size up to twice theirs without a loop.
-template <size_t kBytes>
-[[gnu::always_inline]] inline void CopyEnds(Address to, Address from, size_t bytes) {
-  std::memcpy(At(to), At(from), kBytes);
-  std::memcpy(At(to + bytes - kBytes), At(from + bytes - kBytes), kBytes);
-}
+constexpr size_t kCopyPrefetchBytes = 512;
+constexpr size_t kLookAheadBytes = 48 * kWordBytes;
+// A smaller nursery is in the cache already.
+constexpr size_t kLookAheadFromBytes = kMiB;
 
-[[gnu::always_inline]] inline void CopyObject(Address to, Address from, size_t bytes) {
-  if (bytes - 16 <= 16) [[likely]] {
-    CopyEnds<16>(to, from, bytes);
-  } else if (bytes - 32 <= 32) {
-    CopyEnds<32>(to, from, bytes);
+// Most objects are a few words. Copying them a word at a time needs no call, and lets the scan read
+// them back without waiting for a wider store to reach the cache.
+[[gnu::always_inline]] inline void CopyObject(Word* to, const Word* from, size_t words) {
+  if (words - 2 <= 2) [[likely]] {
+    const Word copied[] = {from[0], from[1], from[words - 2], from[words - 1]};
+    to[0] = copied[0];
+    to[1] = copied[1];
+    to[words - 2] = copied[2];
+    to[words - 1] = copied[3];
+  } else if (words - 4 <= 4) {
+    std::memcpy(to, from, 4 * kWordBytes);
+    std::memcpy(to + words - 4, from + words - 4, 4 * kWordBytes);
   } else {
-    std::memcpy(At(to), At(from), bytes);
+    std::memcpy(to, from, words * kWordBytes);
   }
 }
 
@@ -44,7 +49,8 @@ template <size_t kBytes>
   } else {
     free_ = start + bytes;
   }
-  CopyObject(start, object.start(), bytes);
+  __builtin_prefetch(At(start + kCopyPrefetchBytes), 1);
+  CopyObject(At(start), At(object.start()), bytes / kWordBytes);
   const Object copy = Object::StartingAt(start);
   object.ForwardTo(copy);
   return copy.reference();
@@ -107,19 +113,27 @@ class Evacuator::Visitor {
   Address owner_;
 };
 
+// By the time the scan reaches these copies, their children are on their way into the cache. Any
+// word that looks like a child is taken for one, which costs less than finding the slots.
+void Evacuator::PrefetchChildren(Address copies) const {
+  const Range from_space = from_space_;
+  for (Address word = copies; word < copies + kLookAheadBytes; word += kWordBytes) {
+    const Address child = *At(word) & kAddressBits;
+    const Address is_child = 0 - Address{from_space.Contains(child)};
+    __builtin_prefetch(At(word + ((child - kWordBytes - word) & is_child)), 1);
+  }
+}
+
 template <class V>
 [[gnu::noinline]] void Evacuator::Scan(Range copies, V& visitor) {
-  // By the time the scan reaches a copy, its children are on their way into the cache.
-  constexpr size_t kLookAheadBytes = 48 * kWordBytes;
-  Address ahead = copies.begin + kLookAheadBytes;
   for (Address scan = copies.begin; scan < copies.end();) {
-    const Object object = Object::StartingAt(scan);
-    scan += object.small_bytes();
-    for (; ahead < std::min(scan + kLookAheadBytes, copies.end()); ahead += kWordBytes) {
-      const Address child = *At(ahead) & encoding_.address_mask();
-      __builtin_prefetch(At(from_space_.Contains(child) ? child - kWordBytes : ahead), 1);
-    }
-    VisitObject(types_, object, visitor);
+    const Address stop = std::min(scan + kLookAheadBytes, copies.end());
+    if (looks_ahead_ && stop + kLookAheadBytes <= copies.end()) PrefetchChildren(stop);
+    do {
+      const Object object = Object::StartingAt(scan);
+      scan += object.small_bytes();
+      VisitObject(types_, object, visitor);
+    } while (scan < stop);
   }
 }
 
@@ -165,6 +179,7 @@ Evacuator::Evacuator(const TypeTable& types, const Encoding& encoding, Nursery& 
       promoter_(old, queue),
       young_(ReferencesInto(nursery.region())),
       from_space_(ReferencesInto(nursery.from_space())),
+      looks_ahead_(nursery.used_bytes() > kLookAheadFromBytes),
       scan_(nursery.to_space().unused().begin),
       free_(scan_),
       limit_(nursery.to_space().unused().end()) {}
@@ -179,8 +194,11 @@ void Evacuator::Minor(Roots roots, const LargeSpace& large, bool ages) {
   counts_.roots = tracer.slots_visited();
 
   Visitor<Holder::kOld, false> card_visitor(*this);
-  counts_.cards = cards_.TakeDirty(CardScanner(types_, old_, large, card_visitor),
-                                   [this] { DrainMinor<false>(); });
+  CardScanner scanner(types_, old_, large, cards_.filter(), card_visitor);
+  counts_.cards = cards_.TakeDirty([&](std::span<const Range> batch) {
+    scanner.Scan(batch);
+    DrainMinor<false>();  // While the copies are still in the cache.
+  });
   DrainMinor<false>();
 }
 

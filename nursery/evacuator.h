@@ -62,6 +62,7 @@ class Evacuator final : public LateTrace {
   class Visitor;
 
   Address Forward(Address reference);
+  void PrefetchChildren(Address copies) const;
   template <class V>
   void Scan(Range copies, V& visitor);
   template <class V>
@@ -84,6 +85,7 @@ class Evacuator final : public LateTrace {
   const Range young_;
   const Range from_space_;
   Range aged_;
+  const bool looks_ahead_;
 
   // To-space.
   Address scan_;

@@ -11,7 +11,7 @@ bool BlockPool::EnsureFree(size_t count) {
     }
     const bool is_new = first_released_ == frontier_;
     const size_t cost = is_new ? kBlockCostBytes : kBlockBytes;
-    if (cost > budget_.available()) return false;
+    if (cost > budget_.available_to_small()) return false;
     if (is_new) {
       if (!range_.Extend(TenuredRange::kOldEnd, (frontier_ + 1) * kBlockBytes)) return false;
       ++frontier_;

@@ -3,7 +3,10 @@
 #define TENURE_OLDGEN_CARD_SCANNER_H_
 
 #include <algorithm>
+#include <span>
+#include <utility>
 
+#include "barrier/card_table.h"
 #include "core/address.h"
 #include "core/object.h"
 #include "core/slots.h"
@@ -17,28 +20,32 @@ namespace tenure::internal {
 template <class Visitor>
 class CardScanner {
  public:
-  CardScanner(const TypeTable& types, OldSpace& old, const LargeSpace& large, Visitor& visitor)
-      : types_(types), old_(old), large_(large), visitor_(visitor) {}
+  CardScanner(const TypeTable& types, OldSpace& old, const LargeSpace& large, YoungFilter filter,
+              Visitor& visitor)
+      : types_(types), old_(old), large_(large), filter_(filter), visitor_(visitor) {}
 
   // Ranges come in address order. A dirty card anywhere on an object runs its trace callback.
-  void operator()(Range dirty) {
-    if (old_.extent().Contains(dirty.begin)) {
-      old_.ForEachObjectIn(dirty, [&](Object object) {
-        if (object.small_bytes() <= kWholeObjectBytes) {
-          VisitObject(types_, object, visitor_);
-        } else {
-          Enter(object);
-          VisitPart(types_, object, dirty, visitor_);
-        }
-      });
-    } else {
-      ScanLarge(dirty);
+  void Scan(std::span<const Range> batch) {
+    for (const Range dirty : batch) {
+      if (old_.extent().Contains(dirty.begin)) old_.PrefetchBitmaps(dirty.begin);
     }
+    for (const Range dirty : batch) {
+      if (array_.Contains(dirty.begin) && dirty.end() <= array_.end()) {
+        GatherYoungSlots(dirty);
+      } else if (old_.extent().Contains(dirty.begin)) {
+        ScanOld(dirty);
+      } else {
+        ScanLarge(dirty);
+      }
+    }
+    VisitGathered();
   }
 
  private:
   // Up to this size it is cheaper to visit every slot than to work out which are on the card.
   static constexpr size_t kWholeObjectBytes = 2 * kCardBytes;
+  static constexpr size_t kCardWords = kCardBytes / kWordBytes;
+  static constexpr size_t kGatheredSlots = 128;
 
   void Enter(Object object) {
     if (object == current_) return;
@@ -47,13 +54,59 @@ class CardScanner {
     if (spec.trace != nullptr) visitor_.Custom(object, spec);
   }
 
+  void ScanOld(Range dirty) {
+    old_.ForEachObjectIn(dirty, [&](Object object) {
+      if (object.small_bytes() <= kWholeObjectBytes) {
+        VisitObject(types_, object, visitor_);
+      } else {
+        Enter(object);
+        VisitPart(types_, object, dirty, visitor_);
+      }
+    });
+  }
+
+  void EnterLarge(const LargePrefix& prefix) {
+    VisitGathered();
+    const Object object = prefix.object();
+    current_pages_ = large_.PagesOf(prefix);
+    Enter(object);
+    const Shape& shape = types_.shapes()[object.type()];
+    array_kind_ = shape.array_kind();
+    array_ = shape.has_array() ? Range::Between(AddressOf(object.payload() + shape.array_word),
+                                                object.start() + object.bytes())
+                               : Range{};
+  }
+
+  // In a big array, which slot of a card is young is unpredictable. So the slots are sifted without
+  // a branch, and visited later, when their targets have been prefetched.
+  void GatherYoungSlots(Range dirty) {
+    const YoungFilter filter = filter_;
+    for (Word* card = At(dirty.begin); card < At(dirty.end()); card += kCardWords) {
+      size_t count = gathered_count_;
+#pragma GCC unroll 8
+      for (size_t i = 0; i < kCardWords; ++i) {
+        gathered_[count] = card + i;
+        count += filter.Passes(card[i]) ? 1 : 0;
+      }
+      gathered_count_ = count;
+      if (count >= kGatheredSlots) VisitGathered();
+    }
+  }
+
+  void VisitGathered() {
+    const std::span slots(gathered_, std::exchange(gathered_count_, 0));
+    for (const Word* slot : slots) {
+      __builtin_prefetch(At((*slot & kAddressBits) - kWordBytes), 1);
+    }
+    for (Word* slot : slots) VisitSlots(slot, slot + 1, array_kind_, visitor_);
+  }
+
   void ScanLarge(Range dirty) {
     for (Address begin = dirty.begin; begin < dirty.end();) {
       if (!current_pages_.Contains(begin)) {
         const LargePrefix* prefix = large_.extent().Contains(begin) ? large_.Find(begin) : nullptr;
         if (prefix == nullptr) return;
-        current_pages_ = large_.PagesOf(*prefix);
-        Enter(prefix->object());
+        EnterLarge(*prefix);
       }
       const Address end = std::min(dirty.end(), current_pages_.end());
       VisitPart(types_, current_, Range::Between(begin, end), visitor_);
@@ -64,9 +117,14 @@ class CardScanner {
   const TypeTable& types_;
   OldSpace& old_;
   const LargeSpace& large_;
+  const YoungFilter filter_;
   Visitor& visitor_;
   Object current_ = Object::StartingAt(0);
   Range current_pages_;  // Of the last large object.
+  Range array_;          // Its trailing array, if that is all slots.
+  SlotKind array_kind_ = SlotKind::kPointer;
+  Word* gathered_[kGatheredSlots + kCardWords];
+  size_t gathered_count_ = 0;
 };
 
 }  // namespace tenure::internal

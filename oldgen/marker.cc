@@ -26,7 +26,7 @@ class Marker::Drainer {
       Address reference = 0;
       if (top_ != marker_.stack_ && bytes < budget_bytes) [[likely]] {
         reference = *--top_;
-        if (reference - last + kNearBytes > 2 * kNearBytes) {
+        if (!IsNear(last, reference)) {
           __builtin_prefetch(At(reference - kWordBytes));
           __builtin_prefetch(marks + (reference - old_.begin) / (kWordBytes * 64), 1);
           Address& entry = queue[entered++ % kQueueLength];
@@ -43,8 +43,7 @@ class Marker::Drainer {
       const size_t bit = (reference - old_.begin) / kWordBytes;
       Word* const word = marks + bit / 64;
       if ((*word >> bit % 64 & 1) != 0) continue;
-      last = reference;
-      __builtin_prefetch(At(reference - kNearBytes));
+      Stream(std::exchange(last, reference), reference);
       const Object object = Object::FromReference(reference);
       const Shape& shape = shapes[object.type()];
       const size_t words = object.small_bytes() / kWordBytes;
@@ -72,12 +71,29 @@ class Marker::Drainer {
   }
 
  private:
+  // Prefetches ahead of a walk along memory, in whichever direction it goes.
+  [[gnu::always_inline]] void Stream(Address last, Address reference) {
+    if (!IsNear(last, reference)) {
+      steps_along_ = 0;
+      return;
+    }
+    const Address step = reference > last ? kCacheLineBytes : 0 - kCacheLineBytes;
+    __builtin_prefetch(At(reference + step * kStreamLines));
+    if (++steps_along_ == 2) [[unlikely]] {
+      for (size_t line = 1; line < kStreamLines; ++line)
+        __builtin_prefetch(At(reference + step * line));
+    }
+  }
+  static bool IsNear(Address a, Address b) { return a - b + kNearBytes <= 2 * kNearBytes; }
+
+  static constexpr size_t kStreamLines = 24;
   static constexpr size_t kQueueLength = 16;
   static constexpr size_t kNearBytes = kKiB;
 
   Marker& marker_;
   const Range old_;
   Address* top_;
+  size_t steps_along_ = 0;
 };
 
 void Marker::DrainStack(Marker& /*visitor*/, size_t stop_at_bytes) {

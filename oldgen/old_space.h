@@ -90,6 +90,12 @@ class OldSpace {
     });
   }
 
+  void PrefetchBitmaps(Address address) const {
+    for (const Bitmap bitmap : {used_, starts_}) {
+      __builtin_prefetch(bitmap.words() + BitOf(address) / Bitmap::kBitsPerWord);
+    }
+  }
+
   // Calls `function(object)` for each object that overlaps `range`, other than in open runs.
   template <class Function>
   void ForEachObjectIn(Range range, Function function) {

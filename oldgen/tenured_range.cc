@@ -7,6 +7,7 @@
 namespace tenure::internal {
 
 TenuredRange::~TenuredRange() {
+  if (!poisons_) return;
   // A sanitizer's marks would outlive the mapping.
   for (const End end : {kOldEnd, kLargeEnd}) AllowToSanitizer(Span(end, 0, accessible_bytes_[end]));
 }
@@ -28,7 +29,7 @@ bool TenuredRange::Extend(End end, size_t bytes) {
 
 void TenuredRange::Truncate(End end, size_t bytes) {
   size_t& accessible = accessible_bytes_[end];
-  AllowToSanitizer(Span(end, bytes, accessible));
+  if (poisons_) AllowToSanitizer(Span(end, bytes, accessible));
   pages_.Release(Span(end, bytes, accessible));
   const size_t kept = RoundUp(bytes, kHugePageBytes);
   if (kept == accessible) return;
@@ -40,7 +41,7 @@ void TenuredRange::Release(End end, size_t near, size_t far) {
   // Otherwise the kernel would in time fill the gap again, to rebuild a huge page.
   if (has_huge_pages_[end]) Pages::AllowHugePages(Span(end, 0, accessible_bytes_[end]), false);
   has_huge_pages_[end] = false;
-  AllowToSanitizer(Span(end, near, far));
+  if (poisons_) AllowToSanitizer(Span(end, near, far));
   pages_.Release(Span(end, near, far));
 }
 

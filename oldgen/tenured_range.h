@@ -18,7 +18,8 @@ class TenuredRange {
   enum End { kOldEnd, kLargeEnd };
 
   // `range` is aligned to kHugePageBytes at both ends.
-  TenuredRange(Range range, Pages pages) : range_(range), pages_(pages) {}
+  TenuredRange(Range range, Pages pages, bool poisons)
+      : range_(range), pages_(pages), poisons_(poisons) {}
   ~TenuredRange();
   TenuredRange(const TenuredRange&) = delete;
   TenuredRange& operator=(const TenuredRange&) = delete;
@@ -41,6 +42,7 @@ class TenuredRange {
  private:
   Range range_;
   Pages pages_;
+  bool poisons_;
   size_t accessible_bytes_[2] = {};
   bool has_huge_pages_[2] = {};
 };

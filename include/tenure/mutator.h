@@ -190,9 +190,9 @@ class Mutator {
     if (end > state_.limit) return false;
     state_.top = end;
     __builtin_prefetch(reinterpret_cast<void*>(start + internal::kAllocationPrefetchBytes), 1);
-    object = reinterpret_cast<void*>(start + internal::kWordBytes);
-    if (object == nullptr) __builtin_unreachable();  // Lets the caller's null check fold away.
-    internal::HeaderOf(object) = internal::SmallHeader(type, payload_bytes);
+    auto* header = reinterpret_cast<uint64_t*>(start);
+    *header = internal::SmallHeader(type, payload_bytes);
+    object = header + 1;  // Pointer arithmetic, so that the caller's null check folds away.
     return true;
   }
 
@@ -212,13 +212,19 @@ class Mutator {
         return internal::Construct<T>(object, std::forward<Args>(args)...);
       }
     }
-    return MakeSlow<T, internal::Passed<Args>...>(length, std::forward<Args>(args)...);
+    // A type without an array passes no length. Compilers inline by size, so every word counts.
+    if constexpr (kElementBytes == 0) {
+      return MakeSlow<T, internal::NoLength, internal::Passed<Args>...>(
+          {}, std::forward<Args>(args)...);
+    } else {
+      return MakeSlow<T, size_t, internal::Passed<Args>...>(length, std::forward<Args>(args)...);
+    }
   }
 
   // Constructs the object before there is room for it. The collector treats that copy as a root,
   // which keeps exactly the references that the arguments put in it.
-  template <class T, class... Args>
-  [[gnu::noinline]] T* MakeSlow(size_t length, Args... args) {
+  template <class T, class Length, class... Args>
+  [[gnu::noinline]] T* MakeSlow(Length length, Args... args) {
     internal::Staged<T> staged;
     internal::Construct<T>(staged.payload(), std::forward<Args>(args)...);
     return static_cast<T*>(AllocateSlow(static_cast<TypeId>(T::kTypeId), internal::FixedBytes<T>(),
@@ -229,12 +235,15 @@ class Mutator {
   template <class V>
   [[gnu::always_inline]] void StoreAndDirty(V* slot, V value, const void* carded) {
     const auto word = std::bit_cast<uint64_t>(value);
-    if ((word & state_.value_mask) == state_.value_pattern) {
+    if ((word & state_.value_mask) == state_.value_pattern) [[likely]] {
       const size_t offset = reinterpret_cast<uintptr_t>(carded) - state_.covered_begin;
       if (offset < state_.covered_bytes) [[unlikely]] {
         if (state_.cards[0] == nullptr) [[unlikely]] {
           return CheckedStore(slot, word, internal::kKindOf<V>, carded);
         }
+        // An old slot is often not in the cache, and a store that misses holds up all those after
+        // it.
+        __builtin_prefetch(slot, 1);
         internal::DirtyCard(state_.cards, offset);
       }
     }

@@ -19,7 +19,9 @@ namespace internal {
 
 struct RangeRecord;
 
-[[gnu::cold]] void CheckNewLocal(Mutator& mutator, uint64_t word, SlotKind kind);
+template <SlotKind kKind>
+[[gnu::cold]] void CheckNewLocal(Mutator& mutator, uint64_t word);
+[[noreturn, gnu::cold]] void FailLocalOutOfOrder(Mutator& mutator);
 [[gnu::cold]] void CheckRooted(Mutator& mutator, uint64_t word, SlotKind kind);
 [[noreturn, gnu::cold]] void FailOutOfOrder(Mutator& mutator, const char* what);
 
@@ -47,18 +49,20 @@ void ResumeRange(Mutator& mutator, RangeRecord* range);
 template <SlotValue V>
 class Local {
  public:
-  explicit Local(Mutator& mutator, std::type_identity_t<V> value = V{}) : mutator_(mutator) {
-    if (stack().top >= stack().limit) [[unlikely]] {
-      internal::CheckNewLocal(mutator, std::bit_cast<uint64_t>(value), kKind);
+  [[gnu::always_inline]] explicit Local(Mutator& mutator, std::type_identity_t<V> value = V{})
+      : mutator_(mutator) {
+    const internal::Unaliased top = stack().top;
+    if (top >= stack().limit) [[unlikely]] {
+      internal::CheckNewLocal<kKind>(mutator, std::bit_cast<uint64_t>(value));
     }
-    slot_ = reinterpret_cast<V*>(stack().top);
-    stack().top += internal::kWordBytes;
+    slot_ = reinterpret_cast<V*>(top);
+    stack().top = top + internal::kWordBytes;
     *slot_ = value;
   }
 
-  ~Local() {
-    if (stack().top != reinterpret_cast<uintptr_t>(slot_ + 1)) [[unlikely]] {
-      internal::FailOutOfOrder(mutator_, "Local");
+  [[gnu::always_inline]] ~Local() {
+    if (stack().top != reinterpret_cast<uintptr_t>(slot_) + internal::kWordBytes) [[unlikely]] {
+      internal::FailLocalOutOfOrder(mutator_);
     }
     stack().top = reinterpret_cast<uintptr_t>(slot_);
   }

@@ -42,6 +42,8 @@ using Passed = std::conditional_t<std::is_trivially_copyable_v<Plain> && !std::i
                                       sizeof(Plain) <= 2 * kWordBytes,
                                   Plain, Arg&&>;
 
+using NoLength = std::integral_constant<size_t, 0>;
+
 template <class... Args>
 constexpr void CheckArguments() {
   static_assert((0 + ... + int{std::is_pointer_v<Args>}) < 2,

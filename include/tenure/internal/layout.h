@@ -54,7 +54,9 @@ inline uint64_t& HeaderOf(const void* object) {
 inline size_t PayloadBytes(const void* object) {
   const uint64_t header = HeaderOf(object);
   const size_t bytes = header & kHeaderSizeMask;
-  if (bytes == 0) return HeaderOf(&HeaderOf(object));
+  if (bytes == 0) [[unlikely]] {
+    return HeaderOf(&HeaderOf(object));
+  }
   return bytes - kWordBytes - (header >> kHeaderPaddingShift) % kWordBytes;
 }
 

@@ -1,0 +1,100 @@
+#include "heap/eden_tuner.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tenure::internal {
+namespace {
+
+constexpr size_t kLeastAgeingSampleBytes = 32 * kKiB;
+
+constexpr double kHighSurvival = 0.7;
+constexpr size_t kBigEdenBytes = 8 * kMiB;
+constexpr double kNotableSurvival = 0.015;
+constexpr double kNegligibleSurvival = 0.002;
+constexpr size_t kWindowCollections = 4;
+constexpr size_t kQuietWindowsToShrink = 32;
+
+constexpr size_t kFirstOldPeriodBytes = 4 * kMiB;
+constexpr size_t kLongestOldPeriodBytes = 64 * kMiB;
+// Objects may outlive a small eden and still die in a big one. Finding out copies a big eden, so
+// it is done once for this many of them.
+constexpr size_t kEdensPerFullSample = 64;
+
+double Share(size_t part, size_t whole) {
+  return static_cast<double>(part) / static_cast<double>(whole);
+}
+
+}  // namespace
+
+void AgeingTuner::AfterMinor(const MinorOutcome& outcome) {
+  if (outcome.aged_bytes >= kLeastAgeingSampleBytes) {
+    const bool pays = Share(outcome.aged_survivor_bytes, outcome.aged_bytes) < kHighSurvival;
+    pause_left_ = pause_ = pays ? 0 : std::clamp<size_t>(2 * pause_, 2, 64);
+  } else if (pause_left_ != 0) {
+    --pause_left_;
+  }
+}
+
+size_t EdenTuner::eden_bytes(size_t max_bytes) const {
+  if (samples_in_full_) return max_bytes;
+  return old_period_ != 0 ? kMinEdenBytes : std::min(size_, max_bytes);
+}
+
+void EdenTuner::AfterMinor(const MinorOutcome& outcome, size_t max_bytes) {
+  const bool was_full_sample = std::exchange(samples_in_full_, false);
+  if (Share(outcome.eden_survivor_bytes, outcome.eden_bytes) > kHighSurvival) {
+    // A bigger eden may yet outlast these objects.
+    if (old_period_ == 0 && size_ < std::min(max_bytes, kBigEdenBytes)) {
+      size_ = std::min(4 * size_, max_bytes);
+      size_before_growth_ = window_collections_ = window_bytes_ = window_survivor_bytes_ = 0;
+      return;
+    }
+    old_period_ = std::clamp(2 * old_period_, kFirstOldPeriodBytes, kLongestOldPeriodBytes);
+    old_bytes_left_ = old_period_;
+    return;
+  }
+  if (was_full_sample) size_ = max_bytes;
+  if (std::exchange(old_period_, 0) != 0) return;  // A sample says nothing about `size_`.
+
+  window_bytes_ += outcome.eden_bytes;
+  window_survivor_bytes_ += outcome.eden_survivor_bytes;
+  if (++window_collections_ < kWindowCollections) return;
+  AdaptSize(Share(window_survivor_bytes_, window_bytes_), max_bytes);
+  window_collections_ = window_bytes_ = window_survivor_bytes_ = 0;
+}
+
+void EdenTuner::AdaptSize(double survival, size_t max_bytes) {
+  if (const size_t smaller = std::exchange(size_before_growth_, 0); smaller != 0) {
+    const double ratio = survival / survival_before_growth_;
+    // A ratio well above 1 means that the program has changed, not that growing failed.
+    if (ratio > 0.8 && ratio < 1.25) {
+      size_ = smaller;
+      hold_left_ = hold_ = std::clamp<size_t>(4 * hold_, 16, 1024);
+      return;
+    }
+    hold_ = 0;
+  }
+  hold_left_ = survival > 1.5 * survival_before_growth_ ? 0 : std::max<size_t>(hold_left_, 1) - 1;
+  quiet_windows_ = survival < kNegligibleSurvival ? quiet_windows_ + 1 : 0;
+  if (survival > kNotableSurvival && hold_left_ == 0 && size_ < max_bytes) {
+    size_before_growth_ = size_;
+    survival_before_growth_ = survival;
+    size_ = std::min(4 * size_, max_bytes);
+  } else if (quiet_windows_ == kQuietWindowsToShrink) {
+    size_ = std::max(size_ / 2, kMinEdenBytes);
+    quiet_windows_ = 0;
+  }
+}
+
+bool EdenTuner::AfterAllocatingOld(size_t bytes, size_t max_bytes) {
+  if (old_bytes_left_ == 0) return false;
+  old_bytes_since_full_sample_ += bytes;
+  old_bytes_left_ -= std::min(old_bytes_left_, bytes);
+  if (old_bytes_left_ != 0) return false;
+  samples_in_full_ = old_bytes_since_full_sample_ > kEdensPerFullSample * max_bytes;
+  if (samples_in_full_) old_bytes_since_full_sample_ = 0;
+  return true;
+}
+
+}  // namespace tenure::internal

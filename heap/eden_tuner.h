@@ -1,0 +1,69 @@
+// Adapts eden to the program: its size, whether survivors age, and whether to use it at all.
+#ifndef TENURE_HEAP_EDEN_TUNER_H_
+#define TENURE_HEAP_EDEN_TUNER_H_
+
+#include <cstddef>
+
+#include "core/address.h"
+
+namespace tenure::internal {
+
+// It fits in the L2 cache, and keeps a small heap small.
+inline constexpr size_t kMinEdenBytes = 512 * kKiB;
+inline constexpr size_t kMaxEdenBytes = 32 * kMiB;
+
+// What a collection of a full eden saw.
+struct MinorOutcome {
+  size_t eden_bytes;
+  size_t eden_survivor_bytes;
+  size_t aged_bytes;  // Survivors of the collection before, and how many survived again.
+  size_t aged_survivor_bytes;
+};
+
+// Ageing pays while it lets a fair share of the survivors die young. Otherwise it only copies them
+// twice, and it is tried again now and then.
+class AgeingTuner {
+ public:
+  bool ages() const { return pause_left_ == 0; }
+  void AfterMinor(const MinorOutcome& outcome);
+
+ private:
+  size_t pause_ = 0;  // In collections.
+  size_t pause_left_ = 0;
+};
+
+// Eden grows for as long as growing lowers survival. While nearly everything survives, copying is
+// pure cost: objects are then allocated old, and a small eden is sampled to notice when that ends.
+class EdenTuner {
+ public:
+  size_t eden_bytes(size_t max_bytes) const;
+  bool allocates_old() const { return old_bytes_left_ != 0; }
+
+  void AfterMinor(const MinorOutcome& outcome, size_t max_bytes);
+  // Returns true when it is time for a sample.
+  bool AfterAllocatingOld(size_t bytes, size_t max_bytes);
+
+ private:
+  void AdaptSize(double survival, size_t max_bytes);
+
+  size_t size_ = kMinEdenBytes;
+
+  // Survival is averaged over a few collections, since one alone depends on where it fell.
+  size_t window_collections_ = 0;
+  size_t window_bytes_ = 0;
+  size_t window_survivor_bytes_ = 0;
+  size_t size_before_growth_ = 0;  // Not zero while a growth is on trial.
+  double survival_before_growth_ = 0;
+  size_t hold_ = 0;  // Windows to wait after a growth that did not help.
+  size_t hold_left_ = 0;
+  size_t quiet_windows_ = 0;
+
+  size_t old_period_ = 0;  // Not zero while eden is only sampled.
+  size_t old_bytes_left_ = 0;
+  size_t old_bytes_since_full_sample_ = 0;
+  bool samples_in_full_ = false;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_HEAP_EDEN_TUNER_H_
