@@ -19,7 +19,11 @@ internal::RangeRecord* RecordOf(tenure_root_range* range) {
 extern "C" {
 
 void tenure_internal_check_push(tenure_mutator* m, uint64_t word, tenure_slot_kind kind) {
-  internal::CheckNewLocal(FromC(m), word, KindOf(kind));
+  if (KindOf(kind) == SlotKind::kPointer) {
+    internal::CheckNewLocal<SlotKind::kPointer>(FromC(m), word);
+  } else {
+    internal::CheckNewLocal<SlotKind::kTagged>(FromC(m), word);
+  }
 }
 
 void tenure_internal_fail_pop(tenure_mutator* m) {
