@@ -1,0 +1,22 @@
+"""Tests the example in a page of the manual."""
+
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+
+def page_example(name, page, runs = [""], fails = False):
+    """Builds the page's `cpp` block, and checks that it prints the `text` block under each of `runs`."""
+    for language, extension in [("cpp", "cc"), ("text", "txt")]:
+        native.genrule(
+            name = "%s_%s" % (name, language),
+            srcs = [page],
+            outs = ["%s.%s" % (name, extension)],
+            cmd = "sed -n '/^```%s$$/,/^```$$/{/^```/!p}' $< > $@" % language,
+        )
+    cc_binary(name = name, testonly = True, srcs = [name + ".cc"], deps = ["//:tenure"])
+    native.sh_test(
+        name = name + "_test",
+        size = "small",
+        srcs = ["page_example_test.sh"],
+        args = ["$(location :%s)" % name, "$(location %s.txt)" % name, "fails" if fails else "succeeds"] +
+               ["," + options for options in runs],
+        data = [name, name + ".txt"],
+    )
