@@ -44,8 +44,10 @@ tenure_type_spec Describe(tenure_type_id id, const char* name, tenure_trace_call
 
 template <class T>
 void* New(tenure_mutator* m, const tenure_type_spec* type, const T& fields) {
-  void* object = tenure_internal_bump(m, type, 0, false);
+  tenure_internal_unaliased end = 0;
+  void* object = tenure_internal_reserve(m, type, 0, &end);
   if (object == nullptr) return tenure_new(m, type, 0, &fields, sizeof(T));
+  TENURE_INTERNAL_STATE(m, top) = end;
   return ::new (object) T(fields);
 }
 

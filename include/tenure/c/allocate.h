@@ -57,9 +57,12 @@ TENURE_INTERNAL_INLINE size_t tenure_internal_object_bytes(size_t payload_bytes)
   return (payload_bytes + 2 * word - 1) / word * word;
 }
 
-// Returns null if the slow path is needed.
-TENURE_INTERNAL_INLINE void* tenure_internal_bump(tenure_mutator* m, const tenure_type_spec* type,
-                                                  size_t length, bool zeroes) {
+// Returns null if the slow path is needed. Otherwise the caller writes the payload and only then
+// moves `top` to `*end`: memset, and under Clang a struct's copy, would make the compiler reload
+// it.
+TENURE_INTERNAL_INLINE void* tenure_internal_reserve(tenure_mutator* m,
+                                                     const tenure_type_spec* type, size_t length,
+                                                     tenure_internal_unaliased* end) {
   // The test of `length` also rules out overflow.
   const size_t most = TENURE_INTERNAL_MAX_SMALL_PAYLOAD_BYTES;
   const size_t payload_bytes = type->fixed_bytes + length * type->element_bytes;
@@ -73,9 +76,7 @@ TENURE_INTERNAL_INLINE void* tenure_internal_bump(tenure_mutator* m, const tenur
   if (TENURE_INTERNAL_UNLIKELY(start + bytes > TENURE_INTERNAL_STATE(m, limit))) return NULL;
   void* object = (void*)(start + TENURE_INTERNAL_WORD_BYTES);
   TENURE_INTERNAL_ASSUME(object != NULL);  // Lets the caller's null check fold away.
-  // Before `top` is written, since memset aliases it.
-  if (zeroes) memset(object, 0, payload_bytes);
-  TENURE_INTERNAL_STATE(m, top) = start + bytes;
+  *end = start + bytes;
   TENURE_INTERNAL_PREFETCH(start + TENURE_INTERNAL_PREFETCH_BYTES);
   const uint64_t padding = bytes - TENURE_INTERNAL_WORD_BYTES - payload_bytes;
   *tenure_internal_header(object) = (uint64_t)type->id << TENURE_INTERNAL_TYPE_SHIFT |
@@ -86,8 +87,12 @@ TENURE_INTERNAL_INLINE void* tenure_internal_bump(tenure_mutator* m, const tenur
 
 TENURE_INTERNAL_INLINE void* tenure_allocate(tenure_mutator* m, const tenure_type_spec* type,
                                              size_t length) {
-  void* object = tenure_internal_bump(m, type, length, true);
-  return object != NULL ? object : tenure_new(m, type, length, NULL, type->fixed_bytes);
+  tenure_internal_unaliased end = 0;
+  void* object = tenure_internal_reserve(m, type, length, &end);
+  if (object == NULL) return tenure_new(m, type, length, NULL, type->fixed_bytes);
+  memset(object, 0, type->fixed_bytes + length * type->element_bytes);
+  TENURE_INTERNAL_STATE(m, top) = end;
+  return object;
 }
 
 // The slow path takes a copy of the fields, or the fast path would have to keep them in memory. A T
@@ -101,13 +106,15 @@ TENURE_INTERNAL_INLINE void* tenure_allocate(tenure_mutator* m, const tenure_typ
     const bool matches =                                                                          \
         fixed_bytes <= sizeof(T) &&                                                               \
         tenure_internal_object_bytes(sizeof(T)) == tenure_internal_object_bytes(fixed_bytes);     \
-    T* object = matches ? (T*)tenure_internal_bump(m, tenure_type, length, false) : NULL;         \
+    tenure_internal_unaliased end = 0;                                                            \
+    T* object = matches ? (T*)tenure_internal_reserve(m, tenure_type, length, &end) : NULL;       \
     if (TENURE_INTERNAL_UNLIKELY(object == NULL)) {                                               \
       const T copy = *fields;                                                                     \
       return (T*)tenure_new(m, tenure_type, length, &copy, sizeof(T));                            \
     }                                                                                             \
     *object = *fields;                                                                            \
     if (length != 0) memset((char*)object + fixed_bytes, 0, length * tenure_type->element_bytes); \
+    TENURE_INTERNAL_STATE(m, top) = end;                                                          \
     return object;                                                                                \
   }
 // NOLINTEND(bugprone-macro-parentheses)
