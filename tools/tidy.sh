@@ -9,7 +9,10 @@ if (($# > 1)); then
 fi
 
 flags=(-x c++ -std=c++20 -fno-exceptions -fno-rtti)
-[[ $1 == *.c ]] && flags=(-std=c11)
+# A header is C if a C file beside it includes it.
+if [[ $1 == *.c ]] || grep -qsF "#include \"$1\"" "$(dirname "$1")"/*.c; then
+  flags=(-x c -std=c11)
+fi
 
 # Printed whole and only on failure: jobs do not interleave, and a clean file says nothing.
 report=$(clang-tidy --quiet "$1" -- "${flags[@]}" -I. -Iinclude 2>&1) && exit
