@@ -157,7 +157,8 @@ Allocator::Result Allocator::Place(const Request& request) {
     if (const Result object = TryNursery(request)) return object;
     if (may_collect()) {
       Collect(Collection::kMinor, Cause::kNurseryFull);
-      if (heap_.collector.TakeFutility()) return std::nullopt;
+      if (heap_.stats.major_collections != majors_before && heap_.collector.TakeFutility())
+        return std::nullopt;
       // A half that is full of survivors is the pure copying collector's out of memory.
       if (BelongsInNursery(request)) return TryNursery(request);
     }

@@ -24,9 +24,8 @@ const char* CauseName(Cause cause) {
 
 void Collector::Minor(Cause cause) {
   if (spaces_.mode != Mode::kGenerational) {
-    const Area& half = spaces_.nursery.survivors();
     const bool is_cramped = cause == Cause::kNurseryFull && !policy_.has_fixed_nursery() &&
-                            half.capacity() < 2 * stats_.live_bytes;
+                            spaces_.nursery.survivors().capacity() < policy_.half_bytes(0);
     return Major(is_cramped ? Cause::kNoRoom : cause);
   }
   if (cause != Cause::kRequest && spaces_.tenured_bytes() > policy_.major_trigger_bytes()) {

@@ -50,12 +50,21 @@ void EdenTuner::AfterMinor(const MinorOutcome& outcome, size_t max_bytes) {
       size_before_growth_ = window_collections_ = window_bytes_ = window_survivor_bytes_ = 0;
       return;
     }
+    high_streak_bytes_ += outcome.eden_bytes;
+    if (high_streak_bytes_ < patience_bytes_) return;
     old_period_ = std::clamp(2 * old_period_, kFirstOldPeriodBytes, kLongestOldPeriodBytes);
     old_bytes_left_ = old_period_;
     return;
   }
   if (was_full_sample) size_ = max_bytes;
-  if (std::exchange(old_period_, 0) != 0) return;  // A sample says nothing about `size_`.
+  high_streak_bytes_ = 0;
+  if (const size_t period = std::exchange(old_period_, 0); period != 0) {
+    // A short burst of survivors is cheaper to copy than to switch for.
+    patience_bytes_ = period < kLongestOldPeriodBytes
+                          ? std::min(2 * (patience_bytes_ + period), kLongestOldPeriodBytes)
+                          : 0;
+    return;  // A sample says nothing about `size_`.
+  }
 
   window_bytes_ += outcome.eden_bytes;
   window_survivor_bytes_ += outcome.eden_survivor_bytes;

@@ -58,7 +58,9 @@ class EdenTuner {
   size_t hold_left_ = 0;
   size_t quiet_windows_ = 0;
 
-  size_t old_period_ = 0;  // Not zero while eden is only sampled.
+  size_t high_streak_bytes_ = 0;
+  size_t patience_bytes_ = 0;  // How long a streak of high survival has to be.
+  size_t old_period_ = 0;      // Not zero while eden is only sampled.
   size_t old_bytes_left_ = 0;
   size_t old_bytes_since_full_sample_ = 0;
   bool samples_in_full_ = false;

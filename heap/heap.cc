@@ -98,6 +98,7 @@ absl::Status Heap::SetLimit(size_t bytes) {
   if (bytes >= in_use) {
     budget.set_limit(bytes);
     impl_->policy.set_heap_limit(bytes);
+    budget.set_held_back(impl_->policy.large_reserve_bytes());
     impl_->options.heap_limit = bytes;
   }
   impl_->provisioner.SizeNursery();

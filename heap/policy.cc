@@ -17,9 +17,11 @@ size_t Policy::eden_bytes() const {
   return eden_.eden_bytes(max_eden_bytes_);
 }
 
-size_t Policy::half_bytes(size_t needed_bytes) const {
+size_t Policy::half_bytes(size_t used_bytes) const {
   if (fixed_nursery_) return RoundDown(*fixed_nursery_, kWordBytes);
-  const size_t bytes = std::max(kMinEdenBytes, needed_bytes * (is_limit_given_ ? 4 : 2));
+  // Every collection traces all that is live, non-moving objects too, so the room follows that.
+  const size_t room = is_limit_given_ ? 3 * live_bytes_ : live_bytes_ / 2;
+  const size_t bytes = std::max({kMinEdenBytes, used_bytes, young_live_bytes_ + room});
   return RoundUp(bytes, std::bit_floor(bytes) / 4);  // Few sizes, so it is seldom resized.
 }
 
@@ -30,13 +32,14 @@ void Policy::AfterMinor(const MinorOutcome& outcome) {
 
 void Policy::AfterMajor(size_t live_bytes, size_t tenured_bytes, size_t external_bytes) {
   live_bytes_ = live_bytes;
+  young_live_bytes_ = live_bytes - tenured_bytes;
   external_trigger_bytes_ =
       external_bytes + std::max(live_bytes + external_bytes, 4 * kYoungExternalBytes);
   // A given limit is memory that the user has offered. Without one, stay near the live data.
   major_trigger_bytes_ = tenured_bytes + (is_limit_given_ ? std::max(3 * live_bytes, 64 * kMiB)
                                                           : std::max(live_bytes / 4 * 3, 4 * kMiB));
   // With its survivor halves and its reserve, eden takes nearly three times its size.
-  const size_t eden_bytes = is_limit_given_ ? room_bytes() / 4 : 8 * kMiB + live_bytes / 4;
+  const size_t eden_bytes = is_limit_given_ ? room_bytes() / 8 : 8 * kMiB + live_bytes / 4;
   max_eden_bytes_ = std::bit_floor(std::clamp(eden_bytes, kMinEdenBytes, kMaxEdenBytes));
 }
 

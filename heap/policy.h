@@ -27,8 +27,8 @@ class Policy {
   bool has_fixed_nursery() const { return fixed_nursery_.has_value(); }
   size_t eden_bytes() const;
   bool allocates_old() const { return eden_.allocates_old(); }
-  // The size of a half in `semispace`, when `needed_bytes` have to fit.
-  size_t half_bytes(size_t needed_bytes) const;
+  // The size of a half in `semispace`, which already holds `used_bytes`.
+  size_t half_bytes(size_t used_bytes) const;
   bool ages() const { return ageing_.ages(); }
 
   // A major collection is due when the non-moving spaces hold this much.
@@ -57,6 +57,7 @@ class Policy {
   const std::optional<size_t> fixed_nursery_;
 
   size_t live_bytes_ = 0;
+  size_t young_live_bytes_ = 0;
   size_t major_trigger_bytes_ = 0;
   size_t external_trigger_bytes_ = 0;
   size_t max_eden_bytes_ = 0;

@@ -27,7 +27,7 @@ class CardScanner {
   // Ranges come in address order. A dirty card anywhere on an object runs its trace callback.
   void Scan(std::span<const Range> batch) {
     for (const Range dirty : batch) {
-      if (old_.extent().Contains(dirty.begin)) old_.PrefetchBitmaps(dirty.begin);
+      if (old_.extent().Contains(dirty.begin)) old_.PrefetchAround(dirty.begin);
     }
     for (const Range dirty : batch) {
       if (array_.Contains(dirty.begin) && dirty.end() <= array_.end()) {

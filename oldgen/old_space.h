@@ -90,7 +90,9 @@ class OldSpace {
     });
   }
 
-  void PrefetchBitmaps(Address address) const {
+  // What finding the objects at `address` reads, other than the memory there.
+  void PrefetchAround(Address address) const {
+    __builtin_prefetch(At(address - kCacheLineBytes));
     for (const Bitmap bitmap : {used_, starts_}) {
       __builtin_prefetch(bitmap.words() + BitOf(address) / Bitmap::kBitsPerWord);
     }
