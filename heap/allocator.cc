@@ -205,8 +205,7 @@ Allocator::Result Allocator::PlaceTenured(const Request& request, uint64_t major
 
   // The last resort: every hole that a cursor has passed, and all the nursery's memory.
   if (heap_.spaces.nursery.used_bytes() == 0) heap_.spaces.old.RestartSweep();
-  heap_.provisioner.SizeNursery(SIZE_MAX);
-  heap_.provisioner.ReleaseIdle(0);
+  heap_.provisioner.ReleaseAll();
   if (const Result object = TryTenured(request)) return object;
   heap_.provisioner.SizeNursery();
   return std::nullopt;

@@ -88,12 +88,12 @@ void Collector::Major(Cause cause) {
 
   policy_.AfterMajor(kept_bytes, tenured_after_major_, roots_.native_owners().external_bytes());
   spaces_.budget.set_held_back(policy_.large_reserve_bytes());
-  if (cause == Cause::kRequest) policy_.Reset();
-  provisioner_.SizeNursery();
   if (cause == Cause::kRequest) {
-    provisioner_.ReleaseIdle(0);
-    nursery.ReleaseUnused();
+    policy_.Reset();
+    provisioner_.ReleaseAll();
+    provisioner_.SizeNursery();
   } else {
+    provisioner_.SizeNursery();
     provisioner_.ReleaseIdle(policy_.major_trigger_bytes() - tenured_after_major_);
   }
   Log("major", cause, start, before);

@@ -90,10 +90,7 @@ absl::Status Heap::SetLimit(size_t bytes) {
         " to ", FormatSize(most), ", which is what address_space has room for"));
   }
   impl_->allocator.RetireBuffer();
-  if (bytes < budget.committed()) {
-    impl_->provisioner.SizeNursery(SIZE_MAX);
-    impl_->provisioner.ReleaseIdle(0);
-  }
+  if (bytes < budget.committed()) impl_->provisioner.ReleaseAll();
   const size_t in_use = budget.committed();
   if (bytes >= in_use) {
     budget.set_limit(bytes);

@@ -8,6 +8,7 @@ namespace tenure::internal {
 Policy::Policy(const Options& options, size_t heap_limit)
     : heap_limit_(heap_limit),
       is_limit_given_(options.heap_limit.has_value()),
+      compacts_(options.mode == Mode::kSemispace),
       fixed_nursery_(options.nursery) {
   AfterMajor(0, 0, 0);
 }
@@ -19,9 +20,7 @@ size_t Policy::eden_bytes() const {
 
 size_t Policy::half_bytes(size_t used_bytes) const {
   if (fixed_nursery_) return RoundDown(*fixed_nursery_, kWordBytes);
-  // Every collection traces all that is live, non-moving objects too, so the room follows that.
-  const size_t room = is_limit_given_ ? 3 * live_bytes_ : live_bytes_ / 2;
-  const size_t bytes = std::max({kMinEdenBytes, used_bytes, young_live_bytes_ + room});
+  const size_t bytes = std::max({kMinEdenBytes, used_bytes, young_live_bytes_ + half_room_bytes_});
   return RoundUp(bytes, std::bit_floor(bytes) / 4);  // Few sizes, so it is seldom resized.
 }
 
@@ -33,6 +32,8 @@ void Policy::AfterMinor(const MinorOutcome& outcome) {
 void Policy::AfterMajor(size_t live_bytes, size_t tenured_bytes, size_t external_bytes) {
   live_bytes_ = live_bytes;
   young_live_bytes_ = live_bytes - tenured_bytes;
+  // Each collection of `semispace` traces non-moving objects too, so its room follows all of them.
+  half_room_bytes_ = is_limit_given_ ? 3 * live_bytes : live_bytes / 2;
   external_trigger_bytes_ =
       external_bytes + std::max(live_bytes + external_bytes, 4 * kYoungExternalBytes);
   // A given limit is memory that the user has offered. Without one, stay near the live data.
@@ -46,6 +47,7 @@ void Policy::AfterMajor(size_t live_bytes, size_t tenured_bytes, size_t external
 void Policy::Reset() {
   eden_ = {};
   ageing_ = {};
+  half_room_bytes_ = young_live_bytes_ / 8 + kMinEdenBytes / 2;
 }
 
 }  // namespace tenure::internal

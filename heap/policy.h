@@ -40,7 +40,7 @@ class Policy {
 
   // The budget that is kept for large objects until small ones have nowhere else to go.
   size_t large_reserve_bytes() const {
-    return room_bytes() >= heap_limit_ / 4 ? heap_limit_ / 32 : 0;
+    return !compacts_ && room_bytes() >= heap_limit_ / 4 ? heap_limit_ / 32 : 0;
   }
 
   // For a collection of a full eden.
@@ -54,10 +54,12 @@ class Policy {
  private:
   size_t heap_limit_;
   const bool is_limit_given_;
+  const bool compacts_;
   const std::optional<size_t> fixed_nursery_;
 
   size_t live_bytes_ = 0;
   size_t young_live_bytes_ = 0;
+  size_t half_room_bytes_ = 0;
   size_t major_trigger_bytes_ = 0;
   size_t external_trigger_bytes_ = 0;
   size_t max_eden_bytes_ = 0;

@@ -1,6 +1,7 @@
 #include "heap/provisioner.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <utility>
 
 namespace tenure::internal {
@@ -93,6 +94,12 @@ void Provisioner::ReleaseIdle(size_t kept_bytes) {
   spaces_.large.ReleaseDownTo(kept_bytes);
   spaces_.old.ReleaseDownTo(spaces_.old.reserved_blocks() +
                             Excess(kept_bytes, spaces_.large.idle_bytes()) / kBlockBytes);
+}
+
+void Provisioner::ReleaseAll() {
+  SizeNursery(SIZE_MAX);
+  ReleaseIdle(0);
+  spaces_.nursery.ReleaseUnused();
 }
 
 }  // namespace tenure::internal

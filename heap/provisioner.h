@@ -28,6 +28,8 @@ class Provisioner {
 
   // Gives back idle memory beyond `kept_bytes`.
   void ReleaseIdle(size_t kept_bytes);
+  // Gives back all that holds no object, the nursery's room included.
+  void ReleaseAll();
 
  private:
   bool SizeEden(size_t spendable_bytes);

@@ -2,16 +2,17 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_binary")
 
-def page_example(name, page, runs = [""], fails = False):
-    """Builds the page's `cpp` block, and checks that it prints the `text` block under each of `runs`."""
-    for language, extension in [("cpp", "cc"), ("text", "txt")]:
+def page_example(name, page, runs = [""], fails = False, language = "cpp"):
+    """Builds the page's code block, and checks that it prints the `text` block under each of `runs`."""
+    source = "c" if language == "c" else "cc"
+    for block, extension in [(language, source), ("text", "txt")]:
         native.genrule(
-            name = "%s_%s" % (name, language),
+            name = "%s_%s" % (name, block),
             srcs = [page],
             outs = ["%s.%s" % (name, extension)],
-            cmd = "sed -n '/^```%s$$/,/^```$$/{/^```/!p}' $< > $@" % language,
+            cmd = "sed -n '/^```%s$$/,/^```$$/{/^```/!p}' $< > $@" % block,
         )
-    cc_binary(name = name, testonly = True, srcs = [name + ".cc"], deps = ["//:tenure"])
+    cc_binary(name = name, testonly = True, srcs = [name + "." + source], deps = ["//:tenure"])
     native.sh_test(
         name = name + "_test",
         size = "small",
