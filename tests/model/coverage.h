@@ -1,0 +1,100 @@
+// What programs really did, so that a test can tell when they stop reaching something.
+#ifndef TENURE_TESTS_MODEL_COVERAGE_H_
+#define TENURE_TESTS_MODEL_COVERAGE_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <iterator>
+#include <map>
+#include <string>
+
+namespace tenure::model {
+
+enum Event : uint8_t {
+  kShared,
+  kLongChain,
+  kWideObject,
+  kEmptyObject,
+  kLargestSmallObject,
+  kSmallestLargeObject,
+  kAlignedObject,
+  kDecoy,
+  kOutsidePointer,
+  kConstructorCollected,
+  kReportedDead,
+  kSuspendedCollection,
+  kOutOfMemory,
+  kRecovered,
+  kClearedWeakEdge,
+  kClearedBeforeRevival,
+  kKeptUntilAfterRevival,
+  kClearedEphemeron,
+  kKeptByEphemeron,
+  kRevived,
+  kReleased,
+  kRaisedLimit,
+  // Only in modes that move objects.
+  kMoved,
+  kSpilled,
+  kMovedHashed,
+  kPinnedYoung,
+  // Only in `generational`.
+  kPromoted,
+  kOldToYoung,
+  kLargeToYoung,
+  kNativeToYoung,
+  kBornOld,
+  kEventCount,
+};
+
+inline constexpr Event kFirstMovingEvent = kMoved;
+inline constexpr Event kFirstGenerationalEvent = kPromoted;
+
+inline constexpr const char* kEventNames[] = {
+    "shared or cyclic reference",
+    "chain of 10,000",
+    "object with 1,000 children",
+    "empty object",
+    "largest small object",
+    "smallest large object",
+    "16-aligned object",
+    "immediate that looks like an address",
+    "pointer outside the heap",
+    "collection during a constructor",
+    "object reported dead",
+    "collection with a suspended range",
+    "out of memory",
+    "allocation after out of memory",
+    "weak reference cleared",
+    "weak reference cleared before revival",
+    "weak edge kept for a finalizer",
+    "ephemeron cleared",
+    "object kept by an ephemeron alone",
+    "revival by a finalizer",
+    "release hook",
+    "limit raised by the callback",
+    "move",
+    "spill in a NoCollectScope",
+    "move of a hashed object",
+    "pin of a young object",
+    "promotion",
+    "old-to-young store",
+    "large-to-young store",
+    "native-to-young store",
+    "adaptive allocation in old space",
+};
+static_assert(std::size(kEventNames) == kEventCount);
+
+struct Totals {
+  uint64_t programs = 0;
+  uint64_t operations = 0;   // Allocations, stores, changes to roots and explicit collections.
+  uint64_t collections = 0;  // Calls that collected. A comparison follows each.
+  uint64_t objects_compared = 0;
+
+  // By the mode's name, and then by the name of an event, an operation or a feature of a plan.
+  std::map<std::string, std::map<std::string, uint64_t>> covered;
+};
+
+}  // namespace tenure::model
+
+#endif  // TENURE_TESTS_MODEL_COVERAGE_H_

@@ -1,0 +1,86 @@
+// Runs a fixed set of random programs against Tenure and a plain model.
+#include <csignal>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "gtest/gtest.h"
+#include "tenure/heap.h"
+#include "tests/model/choices.h"
+#include "tests/model/coverage.h"
+#include "tests/model/failure.h"
+#include "tests/model/plan.h"
+#include "tests/model/program.h"
+
+namespace tenure::model {
+namespace {
+
+// A few seeds of each style in each mode, so that the rare styles are sure to run.
+std::vector<uint64_t> SeedsOfRound(uint64_t round) {
+  constexpr uint64_t kCandidates = 2000;
+  std::map<std::pair<Mode, Style>, int> taken;
+  std::vector<uint64_t> seeds;
+  for (uint64_t seed = round * kCandidates + 1; seed <= (round + 1) * kCandidates; ++seed) {
+    Choices choices(seed);
+    const Plan plan = ChoosePlan(choices);
+    const Mode mode = *plan.options.mode;
+    const int quota =
+        (plan.style == Style::kOutgrow ? 1 : 8) * (mode == Mode::kGenerational ? 2 : 1);
+    if (taken[{mode, plan.style}]++ < quota) seeds.push_back(seed);
+  }
+  return seeds;
+}
+
+bool CanHappen(size_t event, Mode mode) {
+  if (event >= kFirstGenerationalEvent) return mode == Mode::kGenerational;
+  return event < kFirstMovingEvent || mode != Mode::kMarkSweep;
+}
+
+std::vector<std::string> NeverReached(Totals totals) {
+  std::vector<std::string> gaps;
+  for (const Mode mode : {Mode::kGenerational, Mode::kSemispace, Mode::kMarkSweep}) {
+    auto& covered = totals.covered[ModeName(mode)];
+    if (covered.empty()) gaps.emplace_back(ModeName(mode));
+    for (size_t event = 0; event < kEventCount; ++event) {
+      if (!CanHappen(event, mode)) covered.erase(kEventNames[event]);
+    }
+    for (const auto& [name, count] : covered) {
+      if (count == 0) gaps.push_back(name + " in " + ModeName(mode));
+    }
+  }
+  return gaps;
+}
+
+// Programs that never reach a case prove nothing about it. What a seed reaches depends on when the
+// heap collects, so a change of policy may call for another round.
+TEST(ModelTest, AgreesAfterEveryCollection) {
+  Totals totals;
+  for (uint64_t round = 0; round < 5 && !NeverReached(totals).empty(); ++round) {
+    for (const uint64_t seed : SeedsOfRound(round)) RunSeed(seed, totals);
+  }
+  EXPECT_EQ(NeverReached(totals), std::vector<std::string>());
+}
+
+TEST(ModelTest, ASeedReplaysTheSameProgram) {
+  Totals first;
+  Totals second;
+  for (uint64_t seed = 1; seed <= 8; ++seed) {
+    RunSeed(seed, first);
+    RunSeed(seed, second);
+  }
+  EXPECT_EQ(first.operations, second.operations);
+  EXPECT_EQ(first.objects_compared, second.objects_compared);
+  EXPECT_EQ(first.covered, second.covered);
+}
+
+TEST(ModelDeathTest, AMismatchOrACrashPrintsTheReplayCommand) {
+  const ReplayNotice notice(42, "a plan");
+  EXPECT_DEATH(Fail("a mismatch"), "a mismatch.*run soak --seed=42 --programs=1");
+  EXPECT_DEATH(std::raise(SIGSEGV), "run soak --seed=42 --programs=1");
+}
+
+}  // namespace
+}  // namespace tenure::model

@@ -1,0 +1,60 @@
+// How one program's heap is set up, and how the program treats it.
+#ifndef TENURE_TESTS_MODEL_PLAN_H_
+#define TENURE_TESTS_MODEL_PLAN_H_
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "heap/environment.h"
+#include "tenure/heap.h"
+#include "tests/model/choices.h"
+#include "tests/model/encoding.h"
+
+namespace tenure::model {
+
+enum class Style : uint8_t { kCollectOften, kCollectSometimes, kStress, kReachTheLimit, kOutgrow };
+
+struct Plan {
+  Style style = Style::kCollectOften;
+  Options options;
+  Host host;
+  internal::Environment environment;
+  Encoding encoding;
+
+  // Whether the program means to reach the heap's limit. If not, null needs another reason.
+  bool tight() const { return style == Style::kReachTheLimit; }
+
+  // Whether raw words may look like addresses, which the verifier takes for a mistake.
+  bool raw_decoys = false;
+  // Whether it has a limit callback and calls SetLimit.
+  bool changes_limit = false;
+
+  size_t usual_array_bytes = 0;
+  size_t large_one_in = 0;  // How rare arrays at or past the large-object threshold are.
+  size_t longest_run = 0;   // Of the operations that build a chain or a wide graph.
+  size_t watch_one_in = 0;  // How rare the objects that the after-trace callback asks about are.
+
+  size_t hoard_bytes = 0;  // It keeps all that it allocates, up to this much, and then lets go.
+  size_t live_bytes = 0;   // Otherwise it drops roots while more than this is live.
+
+  // It ends at either. Work stands in for time, which would not replay; see World::work_.
+  uint64_t most_operations = 0;
+  uint64_t most_work = 0;
+};
+
+Plan ChoosePlan(Choices& choices);
+
+// Something that only some plans have.
+struct Feature {
+  const char* name;
+  bool present;
+};
+std::vector<Feature> FeaturesOf(const Plan& plan);
+
+std::string Describe(const Plan& plan);
+
+}  // namespace tenure::model
+
+#endif  // TENURE_TESTS_MODEL_PLAN_H_

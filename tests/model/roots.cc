@@ -1,0 +1,190 @@
+#include "tests/model/roots.h"
+
+#include <bit>
+#include <cstddef>
+#include <memory>
+#include <new>
+#include <optional>
+#include <type_traits>
+#include <vector>
+
+#include "tests/model/native_slots.h"
+
+namespace tenure::model {
+namespace {
+
+template <class V>
+constexpr SlotKind kKind = std::is_pointer_v<V> ? SlotKind::kPointer : SlotKind::kTagged;
+
+template <class V>
+class Locals final : public RootStack {
+ public:
+  explicit Locals(Mutator& mutator) : RootStack("Local", kKind<V>), mutator_(mutator) {}
+
+  Word Read(size_t index) const override { return std::bit_cast<Word>(locals_[index]->get()); }
+
+  // Abandons a Local and a scope, as longjmp would.
+  void Disturb(Choices& /*choices*/) override {
+    const RootMark mark(mutator_);
+    alignas(Local<V>) std::byte local[sizeof(Local<V>)];
+    alignas(NoCollectScope) std::byte scope[sizeof(NoCollectScope)];
+    new (local) Local<V>(mutator_, locals_[0]->get());
+    new (scope) NoCollectScope(mutator_);
+    mark.Restore(mutator_);
+  }
+
+ private:
+  void Grow(size_t index, Word word) override {
+    locals_[index].emplace(mutator_, std::bit_cast<V>(word));
+  }
+  void Shrink(size_t index) override { locals_[index].reset(); }
+  void Write(size_t index, Word word) override { *locals_[index] = std::bit_cast<V>(word); }
+
+  Mutator& mutator_;
+  std::optional<Local<V>> locals_[kCapacity];  // An array is destroyed last element first.
+};
+
+template <class V>
+class Handles final : public RootStack {
+ public:
+  explicit Handles(Mutator& mutator) : RootStack("Handle", kKind<V>), mutator_(mutator) {}
+  ~Handles() override {
+    for (size_t i = 0; i < cells().size(); ++i) handles_[i].Release(mutator_);
+  }
+
+  Word Read(size_t index) const override {
+    return std::bit_cast<Word>(handles_[index].Get(mutator_));
+  }
+
+  // Releases out of order, so that the table's entries are reused.
+  void Disturb(Choices& choices) override {
+    Handle<V>& handle = handles_[choices.Below(cells().size())];
+    const Handle<V> replacement(mutator_, handle.Get(mutator_));
+    handle.Release(mutator_);
+    handle = replacement;
+  }
+
+ private:
+  void Grow(size_t index, Word word) override {
+    handles_[index] = Handle<V>(mutator_, std::bit_cast<V>(word));
+  }
+  void Shrink(size_t index) override { handles_[index].Release(mutator_); }
+  void Write(size_t index, Word word) override {
+    handles_[index].Set(mutator_, std::bit_cast<V>(word));
+  }
+
+  Mutator& mutator_;
+  Handle<V> handles_[kCapacity];
+};
+
+// A fiber's stack. Stale words stay above its top.
+template <class V>
+class Fiber final : public RootStack {
+ public:
+  explicit Fiber(Mutator& mutator)
+      : RootStack("RootRange", kKind<V>),
+        mutator_(mutator),
+        range_(mutator, "fiber", slots_.data(), &top_) {}
+
+  Word Read(size_t index) const override { return Peek(WordOf(&slots_[index])); }
+  bool suspended() const override { return suspended_; }
+
+  void Disturb(Choices& choices) override {
+    if (choices.OneIn(2)) {
+      if (!suspended_) range_.Suspend();
+      suspended_ = true;
+    } else if (choices.OneIn(2)) {
+      Relocate();
+    } else if (overlap_.has_value()) {
+      overlap_.reset();
+    } else {
+      overlap_.emplace(mutator_, "overlap", slots_.data(), &top_);
+    }
+  }
+
+ private:
+  void Grow(size_t index, Word word) override {
+    Resume();
+    slots_[index] = std::bit_cast<V>(word);
+    ++top_;
+  }
+  void Shrink(size_t /*index*/) override {
+    Resume();
+    --top_;
+  }
+  // As through an open upvalue.
+  void Write(size_t index, Word word) override {
+    Resume();
+    mutator_.StoreAt(&slots_[index], std::bit_cast<V>(word));
+  }
+
+  void Resume() {
+    if (suspended_) range_.Resume();
+    suspended_ = false;
+  }
+
+  void Relocate() {
+    slots_ = std::vector<V>(slots_);
+    top_ = slots_.data() + cells().size();
+    range_.Rebase(slots_.data());
+    if (overlap_.has_value()) overlap_->Rebase(slots_.data());
+  }
+
+  Mutator& mutator_;
+  std::vector<V> slots_ = std::vector<V>(kCapacity);
+  V* top_ = slots_.data();
+  RootRange<V> range_;
+  std::optional<RootRange<V>> overlap_;
+  bool suspended_ = false;
+};
+
+class Reported final : public RootStack {
+ public:
+  Reported(Heap& heap, SlotKind kind)
+      : RootStack("root callback", kind), heap_(heap), slots_(kind), id_(AddCallback()) {}
+  ~Reported() override { heap_.RemoveCallback(id_); }
+
+  Word Read(size_t index) const override { return slots_.Read(index); }
+
+  void Disturb(Choices& /*choices*/) override {
+    heap_.RemoveCallback(id_);
+    id_ = AddCallback();
+  }
+
+ private:
+  CallbackId AddCallback() {
+    return heap_.AddRootCallback(
+        name(),
+        [](Tracer& tracer, void* slots) { static_cast<NativeSlots*>(slots)->Trace(tracer); },
+        &slots_);
+  }
+
+  void Grow(size_t index, Word word) override {
+    slots_.Resize(index + 1);
+    Write(index, word);
+  }
+  void Shrink(size_t index) override { slots_.Resize(index); }
+  void Write(size_t index, Word word) override {
+    Poke(slots_.AddressOf(index), word);
+    slots_.Changed(index);
+  }
+
+  Heap& heap_;
+  NativeSlots slots_;
+  CallbackId id_;
+};
+
+}  // namespace
+
+std::vector<std::unique_ptr<RootStack>> MakeRootStacks(Heap& heap, SlotKind kind) {
+  std::vector<std::unique_ptr<RootStack>> stacks;
+  WithKind(kind, 0, [&]<class V>(V /*unused*/) {
+    stacks.push_back(std::make_unique<Locals<V>>(heap.mutator()));
+    stacks.push_back(std::make_unique<Handles<V>>(heap.mutator()));
+    stacks.push_back(std::make_unique<Fiber<V>>(heap.mutator()));
+  });
+  stacks.push_back(std::make_unique<Reported>(heap, kind));
+  return stacks;
+}
+
+}  // namespace tenure::model

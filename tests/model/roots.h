@@ -1,0 +1,64 @@
+// Every kind of root, behind one interface.
+#ifndef TENURE_TESTS_MODEL_ROOTS_H_
+#define TENURE_TESTS_MODEL_ROOTS_H_
+
+#include <cstddef>
+#include <memory>
+#include <vector>
+
+#include "tenure/heap.h"
+#include "tests/model/choices.h"
+#include "tests/model/graph.h"
+#include "tests/model/word.h"
+
+namespace tenure::model {
+
+// A stack of real roots, and the model's cell for each.
+class RootStack {
+ public:
+  static constexpr size_t kCapacity = 16;
+
+  RootStack(const char* name, SlotKind kind) : name_(name), kind_(kind) {}
+  virtual ~RootStack() = default;
+
+  const char* name() const { return name_; }
+  SlotKind kind() const { return kind_; }
+  const std::vector<Cell>& cells() const { return cells_; }
+
+  void Push(const Cell& cell) {
+    Grow(cells_.size(), cell.word());
+    cells_.push_back(cell);
+  }
+  void Pop() {
+    cells_.pop_back();
+    Shrink(cells_.size());
+  }
+  void Set(size_t index, const Cell& cell) {
+    Write(index, cell.word());
+    cells_[index] = cell;
+  }
+
+  virtual Word Read(size_t index) const = 0;
+
+  // Does something peculiar to this kind of root that should leave its values as they are.
+  virtual void Disturb(Choices& choices) = 0;
+
+  // Any change ends a suspension.
+  virtual bool suspended() const { return false; }
+
+ private:
+  virtual void Grow(size_t index, Word word) = 0;
+  virtual void Shrink(size_t index) = 0;
+  virtual void Write(size_t index, Word word) = 0;
+
+  const char* name_;
+  SlotKind kind_;
+  std::vector<Cell> cells_;
+};
+
+// One empty stack for each way to root a slot of `kind`.
+std::vector<std::unique_ptr<RootStack>> MakeRootStacks(Heap& heap, SlotKind kind);
+
+}  // namespace tenure::model
+
+#endif  // TENURE_TESTS_MODEL_ROOTS_H_

@@ -1,0 +1,28 @@
+// The operations that change objects.
+#ifndef TENURE_TESTS_MODEL_STORES_H_
+#define TENURE_TESTS_MODEL_STORES_H_
+
+#include "tests/model/graph.h"
+#include "tests/model/world.h"
+
+namespace tenure::model {
+
+bool StoreWord(World& world);
+bool ResizeNativeSlots(World& world);
+bool CopyElements(World& world);
+bool CopyFromNativeMemory(World& world);
+bool FillElements(World& world);
+bool ChangeUserBits(World& world);
+bool CutSpine(World& world);
+bool ThinSpine(World& world);
+
+// Stores into a slot that only the trace callback of `owner` reports. The caller updates the model.
+void StoreTraced(World& world, const Node& owner, Word slot, SlotKind kind, const Cell& value);
+
+// Changes a random word or native slot of `holder`, to refer to `target` or, if that is null, to
+// hold anything. Returns false if the word could not take that.
+bool StoreSomewhere(World& world, Node& holder, Node* target);
+
+}  // namespace tenure::model
+
+#endif  // TENURE_TESTS_MODEL_STORES_H_

@@ -1,0 +1,252 @@
+#include "tests/model/world.h"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
+#include "heap/environment.h"
+#include "tests/model/failure.h"
+#include "tests/model/native_slots.h"
+
+namespace tenure::model {
+namespace {
+
+std::unique_ptr<Heap> CreateHeap(const Plan& plan) {
+  auto heap = internal::CreateHeap(plan.options, plan.host, plan.environment);
+  if (!heap.ok()) Fail(heap.status().ToString());
+  return *std::move(heap);
+}
+
+}  // namespace
+
+World::World(const Plan& plan, Choices& choices, Totals& totals)
+    : plan_(plan),
+      choices_(choices),
+      totals_(totals),
+      heap_(CreateHeap(plan)),
+      mutator_(heap_->mutator()),
+      shapes_(*heap_, !plan.encoding.tags.empty(), Owners::Release, &owners_, choices),
+      comparer_(*heap_, events_),
+      finalizers_(mutator_),
+      roots_(MakeRootStacks(*heap_, SlotKind::kPointer)),
+      spine_(mutator_, nullptr) {
+  if (!plan.encoding.tags.empty()) {
+    for (auto& stack : MakeRootStacks(*heap_, SlotKind::kTagged))
+      roots_.push_back(std::move(stack));
+  }
+  for (const auto& stack : roots_) stack->Push({});
+  heap_->AddAfterTraceCallback(
+      [](const Liveness& liveness, void* self) { static_cast<World*>(self)->AfterTrace(liveness); },
+      this);
+}
+
+World::~World() {
+  spine_.Release(mutator_);
+  events_[kReleased] = owners_.releases();
+  totals_.operations += operations_;
+  auto& covered = totals_.covered[ModeName(*plan_.options.mode)];
+  for (size_t event = 0; event < kEventCount; ++event)
+    covered[kEventNames[event]] += events_[event];
+}
+
+void World::AfterTrace(const Liveness& liveness) {
+  if (open_scopes_ > 0) Fail("a collection ran inside a NoCollectScope");
+  collected_ = true;
+  events_[kReportedDead] += watch_list_.AfterTrace(liveness);
+}
+
+Node* World::Allocate(const Shape& shape, size_t length) {
+  return Adopt(Expect(shape, length), mutator_.Allocate(shape.type, length));
+}
+
+Node* World::Adopt(Node& node, void* object) {
+  CountOperation();
+  if (object == nullptr) {
+    if (!plan_.tight() && !OverflowsHalf(node)) {
+      Fail("a roomy heap had no room for " + node.Describe());
+    }
+    Count(kOutOfMemory);
+    Compare();
+    return nullptr;
+  }
+  if (collected_) {
+    Compare(&node, WordOf(object));
+  } else {
+    comparer_.Newborn(node, WordOf(object));
+  }
+  Welcome(node);
+  return &node;
+}
+
+// In `semispace`, a fixed nursery is all the room that movable objects have.
+bool World::OverflowsHalf(const Node& node) const {
+  return plan_.options.mode == Mode::kSemispace && collected_ &&
+         heap_->stats().live_bytes + kWordBytes * (1 + node.cells.size()) >
+             plan_.options.nursery.value_or(SIZE_MAX);
+}
+
+void World::Welcome(Node& node) {
+  const TypeSpec& spec = node.shape->spec;
+  allocated_bytes_ += kWordBytes + node.bytes;
+  work_ += 2 * node.cells.size();
+  Count(kEmptyObject, node.bytes == 0);
+  Count(kLargestSmallObject, node.bytes == kLargestSmallBytes);
+  Count(kSmallestLargeObject, node.bytes == kLargestSmallBytes + 1);
+  Count(kAlignedObject, spec.alignment == 16);
+  if (node.space == Space::kOld && !spec.non_moving && !plan_.tight()) {
+    Count(kSpilled, open_scopes_ > 0);
+    Count(kBornOld, open_scopes_ == 0 && !plan_.options.nursery.has_value());
+  }
+
+  std::unique_ptr<NativeSlots> native;
+  if (node.shape->is_traced()) {
+    native = std::make_unique<NativeSlots>(choices_.From(roots_)->kind());
+    node.native = native.get();
+    WriteRaw(node, Traced::kNativeWord, WordOf(node.native));
+    if (spec.release != nullptr) owners_.Add(node, std::exchange(native, nullptr));
+  }
+  if (native != nullptr || choices_.OneIn(plan_.watch_one_in)) Watch(node, std::move(native));
+}
+
+void World::Watch(Node& node, std::unique_ptr<NativeSlots> native) {
+  if (node.reported != Node::kUnwatched) return;
+  const SlotKind kind = choices_.From(roots_)->kind();
+  watch_list_.Add(Refer(&node, kind), kind, std::move(native));
+}
+
+Cell World::Refer(Node* node, SlotKind kind) {
+  return {kind == SlotKind::kPointer ? 0 : choices_.From(plan_.encoding.reference_bits), node};
+}
+
+void World::Store(Node& holder, size_t word, const Cell& value) {
+  CountOperation();
+  holder.cells[word] = value;
+  if (value.target != nullptr && value.target->space == Space::kYoung) {
+    Count(kOldToYoung, holder.space == Space::kOld);
+    Count(kLargeToYoung, holder.space == Space::kLarge);
+  }
+  if (!plan_.host.uses_barriers) return Poke(holder.AddressOf(word), value.word());
+  WithKind(KindOf(holder.shape->UseOf(word)), value.word(),
+           [&]<class V>(V typed) { mutator_.StoreAt(As<V>(holder.AddressOf(word)), typed); });
+}
+
+void World::WriteRaw(Node& holder, size_t word, Word bits) {
+  const size_t bytes = holder.BytesIn(word);
+  if (bytes == kWordBytes) {
+    Poke(holder.AddressOf(word), bits);
+  } else {
+    bits &= (Word{1} << 8 * bytes) - 1;
+    Poke(holder.AddressOf(word), bits, bytes);
+  }
+  holder.cells[word] = {bits, nullptr};
+}
+
+void World::SetSpine(Node* node) {
+  CountOperation();
+  spine_node_ = node;
+  spine_.Set(mutator_, As(Cell{0, node}.word()));
+}
+
+void World::DropRoots(size_t one_in) {
+  for (const auto& stack : roots_) {
+    for (size_t i = 0; i < stack->cells().size(); ++i) {
+      if (stack->cells()[i].target == nullptr || !choices_.OneIn(one_in)) continue;
+      stack->Set(i, {});
+      CountOperation();
+    }
+  }
+}
+
+bool World::Pin(Node& node) {
+  CountOperation();
+  const bool is_young = node.space == Space::kYoung;
+  const Word address = WordOf(mutator_.Pin(As(node.address)));
+  if (address == 0) {
+    if (!is_young || (open_scopes_ == 0 && !plan_.tight())) Fail("cannot pin " + node.Describe());
+    CompareIfCollected();
+    return false;
+  }
+  if (collected_ || address != node.address) Compare(&node, address);
+  Count(kPinnedYoung, is_young);
+  pinned_.push_back(&node);
+  return true;
+}
+
+void World::Unpin(size_t index) {
+  CountOperation();
+  mutator_.Unpin(As(pinned_[index]->address));
+  pinned_.erase(pinned_.begin() + static_cast<ptrdiff_t>(index));
+}
+
+bool World::SetLimit(size_t bytes) {
+  const size_t before = heap_limit();
+  const bool changed = heap_->SetLimit(bytes).ok();
+  if (heap_limit() != (changed ? bytes : before) || (bytes >= before && !changed)) {
+    Fail(absl::StrCat("SetLimit went wrong, from ", before, " to ", bytes));
+  }
+  highest_limit_ = std::max(highest_limit_, heap_limit());
+  return changed;
+}
+
+void World::Collect(Collection collection) {
+  CountOperation();
+  const bool none_queued = mutator_.pending_finalizers() == 0;
+  const bool allowed = open_scopes_ == 0;
+  if (mutator_.Collect(collection) != allowed) Fail("Collect returned the wrong answer");
+  if (!allowed) return;
+  if (!collected_) Fail("Collect did not run the after-trace callback");
+  if (collection == Collection::kMinor && plan_.options.mode == Mode::kGenerational)
+    return Compare();
+  Compare(nullptr, 0, none_queued ? Certainty::kExact : Certainty::kMajor);
+  watch_list_.ExpectOnlyReachable();
+  owners_.ExpectOnlyReachable();
+}
+
+void World::Compare(Node* result, Word address, Certainty certainty) {
+  comparer_.Begin(collected_ && plan_.options.mode != Mode::kMarkSweep);
+  // First, while their nodes still have the addresses that were promised.
+  for (size_t i = 0; i < pinned_.size(); ++i)
+    comparer_.Root("pin", i, {0, pinned_[i]}, pinned_[i]->address);
+  if (result != nullptr) comparer_.Root("the result of a call", 0, {0, result}, address);
+  comparer_.Root("the spine", 0, {0, spine_node_}, WordOf(spine_.Get(mutator_)));
+  for (const auto& stack : roots_) {
+    for (size_t i = 0; i < stack->cells().size(); ++i) {
+      comparer_.Root(stack->name(), i, stack->cells()[i], stack->Read(i));
+    }
+    Count(kSuspendedCollection, collected_ && stack->suspended());
+  }
+  comparer_.Trace();
+  finalizers_.Compare(comparer_, certainty);
+  comparer_.Finish(certainty);
+  graph_.Sweep(comparer_.number());
+
+  totals_.collections += collected_;
+  totals_.objects_compared += comparer_.live_objects();
+  ChargeForWalk(collected_ && plan_.options.check ? 8 : 1);
+  collected_ = false;
+}
+
+void World::Audit() {
+  for (const Finding& finding : heap_->Verify()) {
+    if (plan_.raw_decoys && finding.kind == Finding::Kind::kUndeclaredReference) continue;
+    Fail("the verifier found: " + finding.message);
+  }
+  const Stats stats = heap_->stats();
+  const size_t limit = heap_limit();
+  if (stats.committed_bytes > limit || stats.peak_committed_bytes > highest_limit_) {
+    Fail(absl::StrCat("the heap committed ", stats.committed_bytes, " bytes, and at its peak ",
+                      stats.peak_committed_bytes, ", under a limit of ", limit));
+  }
+  if (stats.external_bytes != owners_.external_bytes()) Fail("external bytes were miscounted");
+  ChargeForWalk(2);
+}
+
+void World::ChargeForWalk(uint64_t times) {
+  work_ += times * (1500 + 30 * comparer_.live_objects() + live_bytes() / kWordBytes);
+}
+
+}  // namespace tenure::model
