@@ -14,10 +14,10 @@
 namespace lox {
 namespace {
 
-std::string WithoutBomOrCrlf(std::string_view source) {
+std::string WithoutBomOrCr(std::string_view source) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (source.starts_with(kByteOrderMark)) source.remove_prefix(kByteOrderMark.size());
-  return absl::StrReplaceAll({source.data(), source.size()}, {{"\r\n", "\n"}});
+  return absl::StrReplaceAll({source.data(), source.size()}, {{"\r\n", "\n"}, {"\r", "\n"}});
 }
 
 absl::StatusOr<Function*> Parse(Runtime& runtime, std::string_view source) {
@@ -33,7 +33,7 @@ absl::StatusOr<Function*> Compile(Runtime& runtime, std::string_view source) {
   if (source.size() > kMaxSourceBytes) {
     return absl::InvalidArgumentError("[line 1] Error: Source is larger than 1 GiB.\n");
   }
-  const std::string text = WithoutBomOrCrlf(source);
+  const std::string text = WithoutBomOrCr(source);
   absl::StatusOr<Function*> script = Parse(runtime, text);
   if (!absl::IsResourceExhausted(script.status())) return script;
   // The heap may have been full of garbage, which the scope kept from being collected.

@@ -31,6 +31,10 @@ enum ObjectType : tenure::TypeId {
   kClass,
   kInstance,
   kBoundMethod,
+  kWeakRef,
+  kWeakEntry,
+  kWeakBuckets,
+  kWeakMap,
 };
 
 // Made only by InternTable, so equal strings are the same object.
@@ -174,9 +178,62 @@ struct BoundMethod {
   Field<Closure*> method;
 };
 
+// Whether a program could tell that `value` has died. An equal string can always be made again, so
+// as in Lua a string is a plain value, and is never held weakly.
+inline bool HasIdentity(Value value) { return value.IsObject() && !value.Is<String>(); }
+
+// Weak slots are not Fields: a trace callback reports them. It must not follow a reference, so it
+// is told by `is_weak` what HasIdentity said.
+struct WeakRef {
+  static constexpr ObjectType kTypeId = kWeakRef;
+  static auto Describe() { return Layout<WeakRef>("WeakRef"); }
+
+  void Trace(tenure::Tracer& tracer) {
+    if (!is_weak) return tracer.Visit(target, "target");
+    tracer.VisitWeak(target, Value::Nil(), tenure::Clear::kBeforeRevival, "target");
+  }
+
+  Value target;
+  bool is_weak;
+};
+
+// See weak_map.h.
+struct WeakEntry {
+  static constexpr ObjectType kTypeId = kWeakEntry;
+  static auto Describe() { return Layout<WeakEntry>("WeakEntry").Field("next", &WeakEntry::next); }
+
+  void Trace(tenure::Tracer& tracer) {
+    if (is_weak) return tracer.VisitEphemeron(key, value, Value::Absent(), Value::Nil(), "entry");
+    tracer.Visit(key, "key");
+    tracer.Visit(value, "value");
+  }
+
+  Value key;  // Absent once it has died.
+  Value value;
+  uint32_t hash;
+  bool is_weak;
+  Field<WeakEntry*> next = {};
+};
+
+struct WeakBuckets {
+  static constexpr ObjectType kTypeId = kWeakBuckets;
+  static auto Describe() { return Layout<WeakBuckets>("WeakBuckets"); }
+
+  using Element = Field<WeakEntry*>;
+};
+
+struct WeakMap {
+  static constexpr ObjectType kTypeId = kWeakMap;
+  static auto Describe() { return Layout<WeakMap>("WeakMap").Field("buckets", &WeakMap::buckets); }
+
+  Field<WeakBuckets*> buckets = {};  // Null until the first entry.
+  size_t count = 0;                  // Dead entries too, until they are dropped.
+  uint64_t swept_at = 0;             // Runtime::major_collections when they last were.
+};
+
 inline absl::Status RegisterObjects(tenure::Heap& heap) {
   return heap.Register<String, Array, Table, Code, Function, Upvalue, Closure, Native, Class,
-                       Instance, BoundMethod>();
+                       Instance, BoundMethod, WeakRef, WeakEntry, WeakBuckets, WeakMap>();
 }
 
 }  // namespace lox

@@ -20,6 +20,12 @@ absl::StatusOr<std::unique_ptr<Runtime>> Runtime::Create(const tenure::Options& 
 }
 
 Runtime::Runtime(std::unique_ptr<tenure::Heap> heap)
-    : heap_(std::move(heap)), strings_(*heap_), globals_(*heap_) {}
+    : heap_(std::move(heap)), strings_(*heap_), globals_(*heap_) {
+  heap_->AddAfterTraceCallback(
+      [](const tenure::Liveness& liveness, void* self) {
+        if (!liveness.is_minor()) ++static_cast<Runtime*>(self)->major_collections_;
+      },
+      this);
+}
 
 }  // namespace lox

@@ -2,6 +2,7 @@
 #ifndef EXAMPLES_LOX_RUNTIME_RUNTIME_H_
 #define EXAMPLES_LOX_RUNTIME_RUNTIME_H_
 
+#include <cstdint>
 #include <memory>
 
 #include "absl/status/statusor.h"
@@ -22,12 +23,16 @@ class Runtime {
   InternTable& strings() { return strings_; }
   Globals& globals() { return globals_; }
 
+  // Cheaper than Heap::stats.
+  uint64_t major_collections() const { return major_collections_; }
+
  private:
   explicit Runtime(std::unique_ptr<tenure::Heap> heap);
 
   std::unique_ptr<tenure::Heap> heap_;  // First, because it must outlive every root.
   InternTable strings_;
   Globals globals_;
+  uint64_t major_collections_ = 0;
 };
 
 }  // namespace lox

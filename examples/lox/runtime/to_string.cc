@@ -35,6 +35,10 @@ std::string ToString(Value value) {
       return Copy(value.As<String>());
     case kArray:
       return "<array>";
+    case kWeakRef:
+      return "<weak ref>";
+    case kWeakMap:
+      return "<weak map>";
     case kClosure:
       return ClosureToString(value.As<Closure>());
     case kBoundMethod:

@@ -30,6 +30,16 @@ TEST_P(MemoryTest, InternedStringsDie) {
   EXPECT_EQ(vm.runtime().strings().size(), before);
 }
 
+TEST_P(MemoryTest, WeakMapLevelsOff) {
+  TestVm vm(With("heap_limit=4M"));  // The entries alone come to 16 MB.
+  EXPECT_EQ(vm.Print("var map = WeakMap(); weakMapSet(map, map, 1);"
+                     "for (var i = 0; i < 400000; i = i + 1) {"
+                     "  var key = Array(0); weakMapSet(map, key, key); }"
+                     "gc(); weakMapSet(map, 2, 2); gc(); print weakMapGet(map, map);"),
+            "1\n");
+  EXPECT_LT(vm.runtime().heap().stats().live_bytes, 10'000u);
+}
+
 TEST_P(MemoryTest, CodeDies) {
   TestVm vm(With("heap_limit=4M"));
   const std::string source = "fun f() {" + Repeat("#;", 1000) + "}";  // 40 KB once compiled.
@@ -46,11 +56,14 @@ TEST_P(MemoryTest, RecoversFromRunningOut) {
            "var a = A(); a.next = kept; kept = a.m;",
            "var last = kept; fun f() { return last; } kept = f;",
            "var last = kept; class B < A { n() { return last; } } kept = B(); kept.x = 1;",
+           "var w = WeakMap(); weakMapSet(w, w, kept); kept = w;",
+           "var a = Array(1); arraySet(a, 0, WeakRef(a)); weakMapSet(map, a, kept); kept = a;",
        }) {
     SCOPED_TRACE(step);
     TestVm vm(With("heap_limit=4M"));
-    const Result result = vm.Run("class A { m() {} } { var kept = \"x\";\nwhile (true) {" +
-                                 std::string(step) + "} }");
+    const Result result =
+        vm.Run("class A { m() {} } { var kept = \"x\"; var map = WeakMap();\nwhile (true) {" +
+               std::string(step) + "} }");
     EXPECT_EQ(result.outcome, Outcome::kRuntimeError);
     EXPECT_EQ(result.errors, "Out of memory.\n[line 2] in script\n");
     EXPECT_THAT(vm.runtime().heap().Verify(), IsEmpty());
@@ -92,6 +105,25 @@ TEST(MinorCollectionTest, IgnoresOldStringsConstantsAndGlobals) {
   EXPECT_EQ(after.minor_collections, before.minor_collections + 1);
   EXPECT_LT(after.roots_visited - before.roots_visited, 10u);
   EXPECT_EQ(after.cards_scanned, before.cards_scanned);
+}
+
+TEST(MinorCollectionTest, VisitsOnlyTheNewEntryOfAHugeWeakMap) {
+  TestVm vm("mode=generational");
+  Runtime& runtime = vm.runtime();
+  ASSERT_EQ(vm.Print("var map = WeakMap(); var keys = Array(50000);"
+                     "for (var i = 0; i < 50000; i = i + 1)"
+                     "  weakMapSet(map, arraySet(keys, i, Array(0)), i);"),
+            "");
+  for (int i = 0; i < 4; ++i) runtime.mutator().Collect(tenure::Collection::kMinor);
+  ASSERT_EQ(vm.Print("var key = Array(0); weakMapSet(map, key, Array(7));"), "");
+
+  const tenure::Stats before = runtime.heap().stats();
+  runtime.mutator().Collect(tenure::Collection::kMinor);
+  const tenure::Stats after = runtime.heap().stats();
+  EXPECT_EQ(after.major_collections, before.major_collections);
+  EXPECT_LT(after.weak_visits - before.weak_visits, 20u);
+  EXPECT_LT(after.cards_scanned - before.cards_scanned, 50u);
+  EXPECT_EQ(vm.Print("print arrayLength(weakMapGet(map, key));"), "7\n");
 }
 
 }  // namespace

@@ -21,12 +21,13 @@ constexpr int kMany = 70'000;
 
 std::string Print(const std::string& source) { return TestVm().Print(source); }
 
-TEST(EncodingTest, BomAndCrlfChangeNothing) {
+TEST(EncodingTest, BomAndLineEndsChangeNothing) {
   const std::string clean = "// note\nprint \"a\nb\" == \"a\n\" + \"b\";\nprint \"c\nd\";\n-nil;\n";
   const std::string expected = "true\nc\nd\nOperand must be a number.\n[line 7] in script\n";
   const std::string crlf = absl::StrReplaceAll(clean, {{"\n", "\r\n"}});
   EXPECT_EQ(Print(clean), expected);
   EXPECT_EQ(Print(crlf), expected);
+  EXPECT_EQ(Print(absl::StrReplaceAll(clean, {{"\n", "\r"}})), expected);
   EXPECT_EQ(Print("\xEF\xBB\xBF" + clean), expected);
   EXPECT_EQ(Print("\xEF\xBB\xBF" + crlf), expected);
   EXPECT_EQ(Print("\xEF\xBB\xBF"), "");

@@ -12,6 +12,7 @@
 #include "examples/lox/runtime/objects.h"
 #include "examples/lox/runtime/runtime.h"
 #include "examples/lox/runtime/to_string.h"
+#include "examples/lox/runtime/weak_map.h"
 
 namespace lox {
 namespace {
@@ -20,6 +21,7 @@ using Result = absl::StatusOr<Value>;
 
 absl::Status OutOfMemory() { return absl::ResourceExhaustedError(kOutOfMemory); }
 absl::Status NotAnArray() { return absl::InvalidArgumentError("First argument must be an array."); }
+absl::Status NotAMap() { return absl::InvalidArgumentError("First argument must be a weak map."); }
 
 bool IsInteger(Value value) {
   return value.IsNumber() && std::isfinite(value.number()) &&
@@ -84,6 +86,41 @@ Result ArrayLength(Runtime& /*runtime*/, const Value* args) {
   return Value::Number(static_cast<double>(Elements(args[0].As<Array>()).size()));
 }
 
+Result NewWeakRef(Runtime& runtime, const Value* args) {
+  const auto* ref = runtime.mutator().New<WeakRef>(args[0], HasIdentity(args[0]));
+  if (ref == nullptr) return OutOfMemory();
+  return Value::Object(ref);
+}
+
+Result WeakGet(Runtime& runtime, const Value* args) {
+  if (!args[0].Is<WeakRef>()) return absl::InvalidArgumentError("Argument must be a weak ref.");
+  return runtime.mutator().LoadWeak(args[0].As<WeakRef>()->target);
+}
+
+Result NewWeakMap(Runtime& runtime, const Value* /*args*/) {
+  const auto* map = runtime.mutator().New<WeakMap>();
+  if (map == nullptr) return OutOfMemory();
+  return Value::Object(map);
+}
+
+Result WeakMapGet(Runtime& runtime, const Value* args) {
+  if (!args[0].Is<WeakMap>()) return NotAMap();
+  return Find(runtime.mutator(), args[0].As<WeakMap>(), args[1]);
+}
+
+Result WeakMapSet(Runtime& runtime, const Value* args) {
+  if (!args[0].Is<WeakMap>()) return NotAMap();
+  if (args[1].IsNil() || !args[1].Equals(args[1])) {
+    return absl::InvalidArgumentError("Weak map key can't be nil or NaN.");
+  }
+  if (!Put(runtime, args[0].As<WeakMap>(), args[1], args[2])) return OutOfMemory();
+  return args[2];
+}
+
+Result IdentityHash(Runtime& runtime, const Value* args) {
+  return Value::Number(HashOf(runtime.mutator(), args[0]));
+}
+
 constexpr NativeSpec kNatives[] = {
     {"clock", 0, Clock},
     {"gc", 0, Gc},
@@ -92,6 +129,12 @@ constexpr NativeSpec kNatives[] = {
     {"arrayGet", 2, ArrayGet},
     {"arraySet", 3, ArraySet},
     {"arrayLength", 1, ArrayLength},
+    {"WeakRef", 1, NewWeakRef},
+    {"weakGet", 1, WeakGet},
+    {"WeakMap", 0, NewWeakMap},
+    {"weakMapGet", 2, WeakMapGet},
+    {"weakMapSet", 3, WeakMapSet},
+    {"identityHash", 1, IdentityHash},
 };
 
 }  // namespace
