@@ -51,7 +51,8 @@ def draw_bars(axes: Any, workload: Json, key: str, value_format: str) -> None:
 
 
 def draw_bar_chart(results: Json, key: str, title: str, value_format: str) -> Any:
-    caption = f"Median and range of {results['rounds']} round(s) on {results['machine']}."
+    rounds = results["rounds"]
+    caption = f"Median and range of {rounds} round{'s' * (rounds > 1)} on {results['machine']}."
     if key == "wall_s":
         caption += " In brackets, Tenure's speed over the fastest peer's."
         caption += " The floor never frees."
@@ -82,7 +83,7 @@ def draw_curves(axes: Any, workload: Json) -> None:
         failed = [trial["limit_mib"] for trial in trials if trial["failure"]]
         heights = [0.96 - 0.07 * place] * len(failed)
         axes.plot(failed, heights, "x", color=colour, transform=axes.get_xaxis_transform())
-    axes.set_ylim(0, axes.get_ylim()[1] * 1.15)
+    axes.set_ylim(0, axes.get_ylim()[1] * 1.25)  # Room for the crosses.
     axes.set(title=workload["name"], xlabel="Heap limit, MiB", ylabel="Seconds")
 
 

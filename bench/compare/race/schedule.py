@@ -13,7 +13,7 @@ from race.workloads import Workload
 # Time against memory, as multiples of the limit. The race itself supplies 1.
 MEMORY_FACTORS = (0.5, 0.75, 2.0)
 MEMORY_CONTENDERS = ("tenure", "boehm")
-MEMORY_ROUNDS = 3
+MEMORY_ROUNDS = 3  # For the standard workloads. The others are slow, and get one.
 
 
 @dataclass
@@ -51,6 +51,7 @@ def plan(
 ) -> list[Trial]:
     trials = []
     for workload in workloads:
+        memory_rounds = min(rounds, MEMORY_ROUNDS) if workload.standard else 1
         for contender in contenders:
             trials.append(Trial(workload, contender, 1.0, rounds))
             factors: list[float | None] = []
@@ -58,7 +59,7 @@ def plan(
                 factors += MEMORY_FACTORS
             if vary_memory and contender.name == "tenure":
                 factors.append(None)
-            trials += [Trial(workload, contender, f, min(rounds, MEMORY_ROUNDS)) for f in factors]
+            trials += [Trial(workload, contender, factor, memory_rounds) for factor in factors]
     return trials
 
 

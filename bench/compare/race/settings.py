@@ -18,6 +18,6 @@ OCAML = {
     "phases": (8, 120),
 }
 
-# Boehm's heap starts at the limit, except here. `phases` leaves survivors in every block and then
-# asks for a large array, which fits only if the heap can still grow.
-BOEHM_INITIAL_PERCENT = {"phases": 90}
+# Boehm's heap starts at the limit, except here. These leave survivors in every block and then ask
+# for a large array, which fits only if the heap can still grow.
+BOEHM_INITIAL_PERCENT = {"tables": 90, "phases": 90}

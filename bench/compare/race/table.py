@@ -13,7 +13,8 @@ COLUMNS = (
 
 
 def render(results: Json) -> str:
-    sections = [f"{results['machine']}. Median (least-most) of {results['rounds']} round(s)."]
+    rounds = results["rounds"]
+    sections = [f"{results['machine']}. Median (least-most) of {rounds} round{'s' * (rounds > 1)}."]
     sections += [_race(workload) for workload in results["workloads"]]
     sections += [_memory(results["workloads"]), _leads(results)]
     return "\n\n".join(filter(None, sections)) + "\n"
