@@ -1,0 +1,109 @@
+"""The bugs to plant.
+
+Each replaces text that occurs exactly once in its file. Prefer short text in a .cc file: it
+outlives tuning, and only that file is compiled again.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Suite:
+    """The cases of a GoogleTest target that match a --gtest_filter."""
+
+    target: str
+    cases: str = "*"
+
+
+@dataclass(frozen=True)
+class Mutant:
+    name: str
+    fault: str
+    path: str
+    old: str
+    new: str
+    suite: Suite
+
+    def apply(self, source: str) -> str:
+        """Raises ValueError if the source has drifted."""
+        count = source.count(self.old)
+        if count != 1:
+            raise ValueError(f"{self.path} has `{self.old}` {count} times, and must have it once")
+        return source.replace(self.old, self.new)
+
+
+def cheney(cases: str = "*") -> Suite:
+    return Suite("//tests/cheney:cheney_test", cases)
+
+
+def limits(cases: str) -> Suite:
+    return Suite("//tests/limits:limits_test", cases)
+
+
+BARRIER = Suite("//tests/barrier:barrier_test")
+FINALIZER = Suite("//tests/lifetime:finalizer_test")
+WEAK = Suite("//tests/lifetime:weak_test", "-*.Throwaway*:*CostTest*")
+EVACUATOR = "nursery/evacuator.cc"
+
+MUTANTS = [
+    # The Cheney scan.
+    Mutant("shared-address", "Two objects get one address",
+           "oldgen/old_space.cc", "cursor.free = filled.end();", "", cheney()),
+    Mutant("late-forwarding", "Forwarding starts after the roots, so an object is copied twice",
+           EVACUATOR, "object.ForwardTo(copy);",
+           "if (scan_ != nursery_.to_space().unused().begin) object.ForwardTo(copy);", cheney()),
+    Mutant("missed-root", "The newest Local is not a root",
+           "roots/root_set.cc", "(top - begin) / kWordBytes",
+           "top == begin ? 0 : (top - begin) / kWordBytes - 1", cheney()),
+    Mutant("integer-followed", "An integer is taken for a pointer",
+           EVACUATOR, "!self_.encoding_.IsReference(word)", "false", cheney()),
+    Mutant("tag-dropped", "A tagged pointer loses its tag when it is rewritten",
+           EVACUATOR, "self_.encoding_.Redirect(word, reference)", "reference", cheney()),
+    Mutant("size-misread", "The scan rounds a size down, and lands inside an object",
+           EVACUATOR, "scan += object.small_bytes();",
+           "scan += kWordBytes + RoundDown(object.payload_bytes(), kWordBytes);", cheney()),
+    Mutant("free-misaligned", "The free pointer loses its alignment",
+           EVACUATOR, "free_ = start + bytes;",
+           "free_ = start + kWordBytes + object.payload_bytes();", cheney()),
+    Mutant("cycle-loops", "Nothing is forwarded, so a cycle is copied round and round",
+           EVACUATOR, "object.ForwardTo(copy);", "", cheney("*.Cycles*")),
+    Mutant("to-space-evacuated", "A pointer from outside from-space is evacuated",
+           EVACUATOR, "nursery.from_space()", "nursery.region()", BARRIER),
+    Mutant("to-space-overrun", "To-space runs out, and copying goes on",
+           EVACUATOR, "start + bytes > limit_", "false", cheney("*.NurseryWithNoGarbage*")),
+    Mutant("reserve-too-small", "The promotion reserve assumes that objects pack perfectly",
+           "oldgen/old_space.cc", "bytes / kSureFillBytes", "bytes / kBlockBytes",
+           limits("*.Survivors*")),
+
+    # Barriers.
+    Mutant("card-cleared-early", "A card is cleaned while its target is still young",
+           EVACUATOR, "if (self_.young_.Contains(reference))", "if (false)", BARRIER),
+    Mutant("copy-unbarriered", "A bulk copy has no barrier",
+           "heap/mutator.cc", "std::memmove(", "return (void)std::memmove(", BARRIER),
+    Mutant("fill-unbarriered", "A bulk fill has no barrier",
+           "heap/mutator.cc", "std::fill_n(", "return (void)std::fill_n(", BARRIER),
+    Mutant("constructor-unbarriered", "An object that is constructed old has no barrier",
+           "heap/allocator.cc", "RecordInitialStores(*object, spec, fixed_bytes);", "", BARRIER),
+
+    # Marking and sweeping.
+    Mutant("overflow-forgotten", "Objects that do not fit on the mark stack are never scanned",
+           "oldgen/marker.cc", "first_overflowed_ = block + 1;", "", limits("*.WideGraph*")),
+    Mutant("hole-too-long", "The sweep runs a hole over live objects",
+           "oldgen/old_space.cc", "used_.FindSet(begin, block_end)", "block_end",
+           limits("*.HolesBetween*")),
+    Mutant("large-mark-kept", "A large object stays marked for the next collection",
+           "oldgen/large_space.cc", "prefix->marked = false;", "", FINALIZER),
+    Mutant("large-not-zeroed", "Recycled large pages keep their old references",
+           "oldgen/large_space.cc", "std::memset(At(recycled.begin), 0, recycled.bytes);", "",
+           BARRIER),
+
+    # Weak edges and finalizers.
+    Mutant("weak-card-lost", "An old weak reference to a young object loses its card",
+           "roots/weak_edges.cc", "trace.Remember(entry.owner);", "", WEAK),
+    Mutant("ephemeron-asleep", "Reaching a key late does not keep its value",
+           "roots/weak_edges.cc", "--waiting_;", "--waiting_; continue;", WEAK),
+    Mutant("finalized-not-kept", "An object is freed before its finalizer runs",
+           "roots/finalizers.cc", "trace.Keep(", "if (false) trace.Keep(", FINALIZER),
+    Mutant("queue-not-a-root", "Minor collections skip the finalizer queue",
+           "roots/root_set.cc", "finalizers_.TraceDue(tracer, true);", "", FINALIZER),
+]
