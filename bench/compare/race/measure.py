@@ -4,6 +4,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 import threading
 import time
 from dataclasses import dataclass, field
@@ -33,6 +34,19 @@ class Outcome:
     figures: dict[str, float] = field(default_factory=dict)
     checksum: int | None = None
     failure: str | None = None
+
+
+def warm_memory(mib: int) -> None:
+    """Touches and frees memory, which the next process is then likely to be given.
+
+    A hypervisor may have taken back free pages, and the first touch of one can then cost more than
+    a whole workload. It runs in a child, so that this process stays small.
+    """
+    script = (
+        f"import mmap; m = mmap.mmap(-1, {mib} << 20, mmap.MAP_PRIVATE);"
+        "m.madvise(mmap.MADV_HUGEPAGE); m[::4096] = bytes(len(m) // 4096)"
+    )
+    subprocess.run([sys.executable, "-S", "-c", script], check=True)
 
 
 def measure(command: Command) -> Outcome:

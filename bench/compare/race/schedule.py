@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from race.contenders import Contender
-from race.measure import SHORT_OF_MEMORY, Command, Outcome, measure
+from race.measure import SHORT_OF_MEMORY, Command, Outcome, measure, warm_memory
 from race.workloads import Workload
 
 # Time against memory, as multiples of the limit. The race itself supplies 1.
@@ -71,6 +71,7 @@ def run(trials: list[Trial], programs: dict[str, Path]) -> None:
         if trial.failure:
             continue
         print(f"[{number}/{len(order)}] {trial}: ", end="", file=sys.stderr, flush=True)
+        warm_memory(2 * trial.workload.limit_mib + 64)
         outcome = measure(trial.command(programs))
         _record(trial, outcome)
         result = trial.failure or f"{outcome.figures['wall_s']:.2f} s"
