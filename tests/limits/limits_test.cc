@@ -271,6 +271,22 @@ TEST_P(LimitTest, SurvivorsThatPackBlocksWorstStillFindRoom) {
   }
 }
 
+TEST_P(LimitTest, SurvivorsThatPackBlocksWorstNeedNoNewMemory) {
+  constexpr size_t kBytes = 7288;
+  constexpr size_t kCount = 1100;  // Nearly all of the nursery.
+  Mutator& m = Start("heap_limit=64M,nursery=8M");
+  Local<Word> chain(m);
+  for (size_t i = 0; i < kCount; ++i) ASSERT_TRUE(Extend(m, chain, kBytes));
+  ASSERT_EQ(collections(), 0U);
+  // Any spare budget would hide a promotion reserve that is too small. Each step may free more.
+  while (stats().committed_bytes < *heap().options().heap_limit) {
+    Require(heap().SetLimit(stats().committed_bytes));
+  }
+  m.Collect();
+  EXPECT_EQ(ChainLength(chain), kCount);
+  EXPECT_TRUE(heap().Verify().empty());
+}
+
 TEST_P(LimitTest, LargeGarbageAloneTriggersCollections) {
   Mutator& m = Start("heap_limit=2G");
   uint64_t early_peak = 0;
