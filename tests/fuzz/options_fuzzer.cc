@@ -59,10 +59,8 @@ void Check(Options options) {
 
   options.stats.clear();  // It would write wherever the input says.
   options.log = false;
-  // ASan's shadow of a big nursery stays resident, used or not. One above the limit is refused.
-  if (options.nursery > size_t{16} << 20 &&
-      options.nursery <= options.heap_limit.value_or(SIZE_MAX))
-    return;
+  // A checking heap poisons its nursery, and ASan's shadow of that stays resident.
+  if (options.nursery > size_t{16} << 20) options.check = false;
 
   const auto heap = Heap::Create(options);
   if (heap.ok()) return Use(**heap);

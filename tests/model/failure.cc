@@ -65,7 +65,7 @@ void Fail(std::string_view message) {
 }
 
 ReplayNotice::ReplayNotice(uint64_t seed, std::string_view description) {
-  [[maybe_unused]] static const bool installed = InstallHandlers();
+  [[maybe_unused]] static const bool kInstalled = InstallHandlers();
   notice_bytes = absl::SNPrintF(
       notice, sizeof(notice),
       "\nStopped in seed %d: %.800s\nReplay it with: ./run soak --seed=%d --programs=1\n", seed,

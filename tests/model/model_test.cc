@@ -58,7 +58,7 @@ std::vector<std::string> NeverReached(Totals totals) {
 // heap collects, so a change of policy may call for another round.
 TEST(ModelTest, AgreesAfterEveryCollection) {
   Totals totals;
-  for (uint64_t round = 0; round < 5 && !NeverReached(totals).empty(); ++round) {
+  for (uint64_t round = 0; round < 2 || (round < 5 && !NeverReached(totals).empty()); ++round) {
     for (const uint64_t seed : SeedsOfRound(round)) RunSeed(seed, totals);
   }
   EXPECT_EQ(NeverReached(totals), std::vector<std::string>());
