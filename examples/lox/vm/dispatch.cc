@@ -9,6 +9,7 @@
 
 namespace lox {
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a statement.
 #define DISPATCH() goto* kHandlers[static_cast<int>(ip->op)]
 
 #define JUMP(distance) \
