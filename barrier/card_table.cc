@@ -22,15 +22,27 @@ size_t CardTable::TableBytes(size_t covered_bytes) {
   return bytes;
 }
 
-CardTable::CardTable(Range covered, Address table, YoungFilter filter, TakeDirtyFunction take_dirty)
-    : covered_(covered),
-      filter_(filter),
-      top_groups_(LevelBytes(covered.bytes, kCardLevels - 1) / kCardGroup),
+CardTable::CardTable(Range range, Address table, std::optional<ValueFilter> young,
+                     TakeDirtyFunction take_dirty)
+    : range_(range),
+      young_(young),
+      top_groups_(LevelBytes(range.bytes, kCardLevels - 1) / kCardGroup),
       take_dirty_(take_dirty) {
   for (int level = 0; level < kCardLevels; ++level) {
     levels_[level] = At<bool>(table);
-    table += LevelBytes(covered.bytes, level);
+    table += LevelBytes(range.bytes, level);
   }
+  Narrow();
+}
+
+void CardTable::Widen(ValueFilter filter) {
+  covered_ = range_;
+  filter_ = filter;
+}
+
+void CardTable::Narrow() {
+  covered_ = {range_.begin, young_ ? range_.bytes : 0};
+  filter_ = young_filter();
 }
 
 void CardTable::Install(MutatorState& state) const {
@@ -99,7 +111,7 @@ size_t CardTable::TakeDirty(absl::FunctionRef<void(std::span<const Range>)> scan
 }
 
 void CardTable::Release(Range range, const Pages& pages) {
-  if (!covered_.Contains(range.begin)) return;
+  if (!range_.Contains(range.begin)) return;
   pages.Release({AddressOf(levels_[0]) + (range.begin - covered_.begin) / kCardBytes,
                  range.bytes / kCardBytes});
 }

@@ -1,8 +1,10 @@
-// The card table: which parts of non-moving memory may hold references to young objects.
+// The card table: which parts of non-moving memory may hold references to young objects, or
+// have been stored into during marking.
 #ifndef TENURE_BARRIER_CARD_TABLE_H_
 #define TENURE_BARRIER_CARD_TABLE_H_
 
 #include <cstddef>
+#include <optional>
 #include <span>
 
 #include "absl/functional/function_ref.h"
@@ -15,8 +17,8 @@ namespace tenure::internal {
 
 inline constexpr size_t kCardBytes = size_t{1} << kCardShift;
 
-// Tells, from its address bits alone, whether a word may be a reference to a young object.
-struct YoungFilter {
+// Tells, from its address bits alone, whether a word may be a reference into some range.
+struct ValueFilter {
   Word mask = 0;
   Word pattern = 1;  // By default, nothing passes.
 
@@ -27,12 +29,17 @@ class CardTable {
  public:
   static size_t TableBytes(size_t covered_bytes);
 
-  // `table` is TableBytes of zeroes.
-  CardTable(Range covered, Address table, YoungFilter filter, TakeDirtyFunction take_dirty);
+  // `table` is TableBytes of zeroes. Without a `young` filter, only marking dirties cards.
+  CardTable(Range range, Address table, std::optional<ValueFilter> young,
+            TakeDirtyFunction take_dirty);
 
+  // Makes the barrier fire for these values, or again for young ones alone. Install must follow.
+  void Widen(ValueFilter filter);
+  void Narrow();
   // Points a mutator's inline barrier at this table.
   void Install(MutatorState& state) const;
-  YoungFilter filter() const { return filter_; }
+  ValueFilter filter() const { return filter_; }
+  ValueFilter young_filter() const { return young_.value_or(ValueFilter{}); }
 
   void Dirty(Address address) { DirtyCard(levels_, address - covered_.begin); }
   bool IsDirty(Address address) const;
@@ -57,8 +64,10 @@ class CardTable {
   template <class Function>
   size_t ForEachDirty(int level, size_t group, Function function);
 
-  Range covered_;
-  YoungFilter filter_;
+  const Range range_;
+  const std::optional<ValueFilter> young_;
+  Range covered_;  // `range_`, or none of it.
+  ValueFilter filter_;
   bool* levels_[kCardLevels] = {};
   size_t top_groups_;
   TakeDirtyFunction take_dirty_;

@@ -2,46 +2,58 @@
 // time, so this goes to the heap's allocator itself.
 #include "capi/allocate.h"
 
+#include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "capi/convert.h"
+#include "heap/allocator.h"
 #include "heap/heap_impl.h"
+#include "heap/turn.h"
 
 namespace tenure::capi {
 namespace {
 
-internal::HeapImpl& HeapOf(tenure_mutator* m) { return internal::MutatorImpl::HeapOf(FromC(m)); }
+// Another thread may be registering a type, which moves no other's description.
+const TypeSpec& SpecOf(tenure_mutator* m, tenure_type_id id) {
+  return internal::LockedHeap(FromC(m))->spaces.types.spec(id);
+}
 
 struct alignas(16) Chunk {
   char bytes[16];
 };
 
+void* AllocateAs(tenure_mutator* m, const TypeSpec& spec, size_t length, const void* fields) {
+  internal::MutatorImpl& self = internal::MutatorImpl::Of(FromC(m));
+  internal::Turn turn(self, "an allocation");
+  internal::Allocator allocator(self, turn);
+  if (fields == nullptr) return allocator.Allocate(spec.id, spec.fixed_bytes, length, nullptr);
+  // The collector treats this copy as a root. The first chunk is room for its header.
+  absl::InlinedVector<Chunk, 16> staged(2 + spec.fixed_bytes / sizeof(Chunk));
+  std::memcpy(&staged[1], fields, spec.fixed_bytes);
+  return allocator.Allocate(spec.id, spec.fixed_bytes, length, &staged[1]);
+}
+
 }  // namespace
 
 void* Allocate(tenure_mutator* m, tenure_type_id id, size_t length, const void* fields) {
-  internal::HeapImpl& heap = HeapOf(m);
-  const size_t fixed_bytes = heap.spaces.types.spec(id).fixed_bytes;
-  if (fields == nullptr) return heap.allocator.Allocate(id, fixed_bytes, length, nullptr);
-  // The collector treats this copy as a root. The first chunk is room for its header.
-  absl::InlinedVector<Chunk, 16> staged(2 + fixed_bytes / sizeof(Chunk));
-  std::memcpy(&staged[1], fields, fixed_bytes);
-  return heap.allocator.Allocate(id, fixed_bytes, length, &staged[1]);
+  return AllocateAs(m, SpecOf(m, id), length, fields);
 }
 
 extern "C" {
 
 void* tenure_new(tenure_mutator* m, const tenure_type_spec* type, size_t length, const void* fields,
                  size_t bytes) {
-  const internal::HeapImpl& heap = HeapOf(m);
+  const internal::HeapImpl& heap = internal::MutatorImpl::HeapOf(FromC(m));
   const auto fail = [&](const auto&... fault) {
     heap.checker.Fail(absl::StrCat("type '", OrEmpty(type->name), "' ", fault...));
   };
   if (type->id == TENURE_ANY_TYPE_ID)
     fail("has no id. Give it the one that tenure_register returned.");
-  const TypeSpec& spec = heap.spaces.types.spec(type->id);
+  const TypeSpec& spec = SpecOf(m, type->id);
   if (type->fixed_bytes != spec.fixed_bytes || type->element_bytes != spec.element_bytes ||
       type->non_moving != spec.non_moving ||
       (type->release == nullptr) != (spec.release == nullptr)) {
@@ -53,11 +65,15 @@ void* tenure_new(tenure_mutator* m, const tenure_type_spec* type, size_t length,
     fail("has ", spec.fixed_bytes, " fixed bytes, but this allocation gives ", bytes,
          ". Use the type that describes this struct.");
   }
-  return Allocate(m, type->id, length, fields);
+  return AllocateAs(m, spec, length, fields);
 }
 
 bool tenure_collect(tenure_mutator* m, tenure_collection collection) {
   return FromC(m).Collect(static_cast<Collection>(collection));
+}
+
+bool tenure_collect_for(tenure_mutator* m, int64_t nanoseconds) {
+  return FromC(m).CollectFor(std::chrono::nanoseconds(nanoseconds));
 }
 
 }  // extern "C"

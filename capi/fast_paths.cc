@@ -46,9 +46,12 @@ constexpr tenure_fast_paths Describe() {
     paths.local_limit_offsets[kind] = stack + offsetof(LocalStack, limit);
   }
 
+  paths.stop_requested_offset = offsetof(MutatorState, stop_requested);
+
   paths.allocate_slow = Allocate;
   paths.store_slow = tenure_internal_store_slow;
   paths.push_slow = tenure_internal_check_push;
+  paths.safepoint_slow = tenure_internal_park;
   return paths;
 }
 

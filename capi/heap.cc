@@ -12,22 +12,10 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "capi/convert.h"
+#include "capi/error.h"
 
 namespace tenure::capi {
 namespace {
-
-bool Succeeded(const absl::Status& status, tenure_error* error) {
-  if (status.ok() || error == nullptr) return status.ok();
-  error->code = absl::IsResourceExhausted(status) ? TENURE_ERROR_EXHAUSTED : TENURE_ERROR_REFUSED;
-  std::string message(status.message());
-  if (message.size() >= sizeof(error->message)) {
-    // The middle is likely to be the user's own text, and the end the reason.
-    constexpr size_t kKept = sizeof(error->message) / 2 - 2;
-    message.replace(kKept, message.size() - 2 * kKept, "...");
-  }
-  std::snprintf(error->message, sizeof(error->message), "%s", message.c_str());
-  return false;
-}
 
 absl::Status TooNew(const char* name) {
   return absl::UnimplementedError(
@@ -172,7 +160,11 @@ void tenure_internal_heap_stats(const tenure_heap* heap, tenure_stats* stats, si
                           .weak_visits = from.weak_visits,
                           .pause_total_ms = from.pause_total_ms,
                           .pause_p99_ms = from.pause_p99_ms,
-                          .pause_max_ms = from.pause_max_ms},
+                          .pause_max_ms = from.pause_max_ms,
+                          .mark_total_ms = from.mark_total_ms,
+                          .incremental_steps = from.incremental_steps,
+                          .forced_completions = from.forced_completions,
+                          .pauses_over_target = from.pauses_over_target},
              stats, stats_bytes);
 }
 

@@ -1,4 +1,4 @@
-// The functions of tenure/c/lifetime.h, and the identity hash.
+// The functions of tenure/c/lifetime.h, and those that change a header.
 #include <cstddef>
 #include <cstdint>
 
@@ -10,6 +10,8 @@ extern "C" {
 uint32_t tenure_internal_assign_hash(tenure_mutator* m, const void* object) {
   return FromC(m).IdentityHash(object);
 }
+
+void tenure_set_user_bits(void* object, unsigned bits) { SetUserBits(object, bits); }
 
 void* tenure_pin(tenure_mutator* m, const void* object) {
   return FromC(m).Pin(const_cast<void*>(object));

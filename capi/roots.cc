@@ -41,7 +41,8 @@ tenure_word tenure_handle_get(tenure_mutator* m, tenure_handle handle) {
 }
 
 void tenure_handle_set(tenure_mutator* m, tenure_handle handle, tenure_value value) {
-  const auto& handles = internal::MutatorImpl::HeapOf(FromC(m)).roots.handles();
+  const internal::LockedHeap heap(FromC(m));
+  const auto& handles = heap->roots.handles();
   if (handles.IsValid(handle.id)) {
     RequireKind(value.kind, static_cast<tenure_slot_kind>(handles.kind(handle.id)), __func__);
   }

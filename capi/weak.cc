@@ -1,10 +1,13 @@
 // The functions of tenure/c/weak.h. The objects are the C++ API's, so both can read them.
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <new>
 
 #include "absl/strings/str_cat.h"
 #include "capi/convert.h"
+#include "core/slots.h"
+#include "heap/heap_impl.h"
 
 namespace tenure::capi {
 namespace {
@@ -57,6 +60,46 @@ void RequireType(bool matches, const char* function) {
       function, " was given a type that was not made for it, or not for these kinds of value."));
 }
 
+template <class V>
+tenure_word ToWord(V value) {
+  return {.tagged = std::bit_cast<uint64_t>(value)};
+}
+
+// Learns the kinds of a weak object's slots from its trace callback, which may be C++'s.
+struct Kinds {
+  void Pointer(const uint64_t* /*slot*/) {}
+  void Tagged(const uint64_t* /*slot*/) {}
+  void Weak(const internal::WeakEdge& edge) {
+    key = edge.key.kind;
+    value = edge.value.kind;
+  }
+
+  SlotKind key = SlotKind::kPointer;
+  SlotKind value = SlotKind::kPointer;
+};
+
+Kinds KindsOf(const tenure_mutator* m, const void* weak) {
+  Kinds kinds;
+  const TypeSpec& spec = internal::LockedHeap(FromC(m))->spaces.types.spec(tenure_type_of(weak));
+  internal::RunTraceCallback(internal::Object::FromReference(internal::AddressOf(weak)), spec,
+                             kinds);
+  return kinds;
+}
+
+// Calls `function` with the ephemeron as its C++ type.
+template <class Function>
+auto WithEphemeron(const tenure_mutator* m, const tenure_ephemeron* ephemeron, Function function) {
+  const Kinds kinds = KindsOf(m, ephemeron);
+  void* const object = const_cast<tenure_ephemeron*>(ephemeron);
+  const auto with_key = [&]<class K>(K /*kind*/) {
+    return kinds.value == SlotKind::kPointer
+               ? function(static_cast<AnyEphemeron<K, void*>*>(object))
+               : function(static_cast<AnyEphemeron<K, uint64_t>*>(object));
+  };
+  return kinds.key == SlotKind::kPointer ? with_key(static_cast<void*>(nullptr))
+                                         : with_key(uint64_t{0});
+}
+
 }  // namespace
 
 extern "C" {
@@ -90,16 +133,38 @@ tenure_ephemeron* tenure_ephemeron_new(tenure_mutator* m, const tenure_type_spec
                     WordFor(value.kind, cleared_value, __func__))));
 }
 
+tenure_word tenure_internal_load_weak(const tenure_mutator* m, tenure_slot slot,
+                                      tenure_value cleared) {
+  const uint64_t word = WordFor(slot.kind, cleared, "tenure_load_weak");
+  return WithSlot(slot, [&]<class V>(V* typed) {
+    return ToWord(FromC(m).LoadWeak(*typed, std::bit_cast<V>(word)));
+  });
+}
+
 tenure_word tenure_weak_ref_get(const tenure_mutator* m, const tenure_weak_ref* weak) {
-  return {.tagged = reinterpret_cast<const WordWeakRef*>(weak)->Get(FromC(m))};
+  const auto get = [&]<class V>(V /*kind*/) {
+    return ToWord(reinterpret_cast<const AnyWeakRef<V>*>(weak)->Get(FromC(m)));
+  };
+  return KindsOf(m, weak).key == SlotKind::kPointer ? get(static_cast<void*>(nullptr))
+                                                    : get(uint64_t{0});
 }
 
 tenure_word tenure_ephemeron_key(const tenure_mutator* m, const tenure_ephemeron* ephemeron) {
-  return {.tagged = reinterpret_cast<const WordEphemeron*>(ephemeron)->Key(FromC(m))};
+  return WithEphemeron(m, ephemeron,
+                       [&](const auto* typed) { return ToWord(typed->Key(FromC(m))); });
 }
 
 tenure_word tenure_ephemeron_value(const tenure_mutator* m, const tenure_ephemeron* ephemeron) {
-  return {.tagged = reinterpret_cast<const WordEphemeron*>(ephemeron)->Value(FromC(m))};
+  return WithEphemeron(m, ephemeron,
+                       [&](const auto* typed) { return ToWord(typed->Value(FromC(m))); });
+}
+
+void tenure_ephemeron_set_value(tenure_mutator* m, tenure_ephemeron* ephemeron,
+                                tenure_value value) {
+  WithEphemeron(m, ephemeron, [&]<class K, class V>(AnyEphemeron<K, V>* typed) {
+    const auto kind = static_cast<tenure_slot_kind>(internal::kKindOf<V>);
+    typed->SetValue(FromC(m), std::bit_cast<V>(WordFor(kind, value, "tenure_ephemeron_set_value")));
+  });
 }
 
 }  // extern "C"

@@ -23,6 +23,9 @@ inline constexpr Word kAddressBits = 0x0000'FFFF'FFFF'FFF8;
 // `unit` is a power of two.
 constexpr size_t RoundDown(size_t bytes, size_t unit) { return bytes & ~(unit - 1); }
 
+// How far `a` is above `b`, or 0.
+constexpr size_t Excess(size_t a, size_t b) { return a > b ? a - b : 0; }
+
 template <class T = Word>
 T* At(Address address) {
   return reinterpret_cast<T*>(address);

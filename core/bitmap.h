@@ -21,6 +21,16 @@ class Bitmap {
   bool Test(size_t bit) const { return (words_[bit / kBitsPerWord] >> bit % kBitsPerWord) & 1; }
   void Set(size_t bit) { words_[bit / kBitsPerWord] |= Word{1} << bit % kBitsPerWord; }
 
+  // For bits that several threads set.
+  Word LoadShared(size_t index) const { return __atomic_load_n(words_ + index, __ATOMIC_RELAXED); }
+  bool TestShared(size_t bit) const {
+    return (LoadShared(bit / kBitsPerWord) >> bit % kBitsPerWord) & 1;
+  }
+  // Returns those of `bits` that were set already.
+  Word SetShared(size_t index, Word bits) {
+    return __atomic_fetch_or(words_ + index, bits, __ATOMIC_RELAXED) & bits;
+  }
+
   [[gnu::always_inline]] void SetRange(size_t begin, size_t end) {
     ForEachWord(begin, end, [](Word& word, Word mask) { word |= mask; });
   }

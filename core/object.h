@@ -32,6 +32,8 @@ class Object {
   Address reference() const { return start_ + kWordBytes; }
   Word* payload() const { return At(reference()); }
   Word header() const { return *At(start_); }
+  // For marking threads, one of which may be in FlipDeferredWeak.
+  Word shared_header() const { return __atomic_load_n(At(start_), __ATOMIC_RELAXED); }
 
   TypeId type() const { return static_cast<TypeId>(header() >> kHeaderTypeShift); }
   size_t payload_bytes() const { return PayloadBytes(payload()); }
@@ -44,13 +46,32 @@ class Object {
   Address forwarded_reference() const { return header(); }
   void ForwardTo(Object copy) const { *At(start_) = copy.reference(); }
 
+  // Set while DeferredWeak lists it.
+  bool has_deferred_weak() const { return (header() & kDeferredWeakBit) != 0; }
+  void FlipDeferredWeak() const {
+    __atomic_store_n(At(start_), header() ^ kDeferredWeakBit, __ATOMIC_RELAXED);
+  }
+
   bool operator==(const Object&) const = default;
 
  private:
+  static constexpr Word kDeferredWeakBit = 2;
+
   explicit Object(Address start) : start_(start) {}
 
   Address start_;
 };
+
+// A word that begins a gap among young objects, where a buffer was not filled. No type has id 0.
+inline constexpr Word GapHeader(size_t bytes) {
+  return bytes / kWordBytes << kHeaderHalfBits | kHeaderTag;
+}
+// The size of the gap at `address`, or 0 if an object begins there.
+inline size_t GapBytesAt(Address address) {
+  return static_cast<uint32_t>(*At(address)) == kHeaderTag
+             ? (*At(address) >> kHeaderHalfBits) * kWordBytes
+             : 0;
+}
 
 // The references that can point at objects in `starts`.
 inline Range ReferencesInto(Range starts) { return {starts.begin + kWordBytes, starts.bytes}; }

@@ -38,13 +38,14 @@ Reservation::Reservation(size_t bytes, size_t alignment, Address ceiling) {
   Unmap(Range::Between(mapped.begin, range_.begin));
   Unmap(Range::Between(range_.end(), mapped.end()));
   // Where huge pages are the system's default, they would make an idle heap cost megabytes.
-  Pages::AllowHugePages(range_, false);
+  Pages::ForbidHugePages(range_);
 }
 
 Reservation::~Reservation() { Unmap(range_); }
 
-Pages::Pages(size_t page_bytes)
-    : page_bytes_(page_bytes != 0 ? page_bytes : static_cast<size_t>(sysconf(_SC_PAGESIZE))) {}
+Pages::Pages(size_t page_bytes, bool allows_huge)
+    : page_bytes_(page_bytes != 0 ? page_bytes : static_cast<size_t>(sysconf(_SC_PAGESIZE))),
+      allows_huge_(allows_huge) {}
 
 bool Pages::Commit(Range range) {
   return mprotect(At<void>(range.begin), range.bytes, PROT_READ | PROT_WRITE) == 0;
@@ -67,8 +68,12 @@ void Pages::Release(Range range) const {
   }
 }
 
-void Pages::AllowHugePages(Range range, bool allow) {
-  madvise(At<void>(range.begin), range.bytes, allow ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+void Pages::PreferHugePages(Range range) const {
+  if (allows_huge_) madvise(At<void>(range.begin), range.bytes, MADV_HUGEPAGE);
+}
+
+void Pages::ForbidHugePages(Range range) {
+  madvise(At<void>(range.begin), range.bytes, MADV_NOHUGEPAGE);
 }
 
 }  // namespace tenure::internal

@@ -35,7 +35,7 @@ class Reservation {
 class Pages {
  public:
   // Zero takes the OS's page size.
-  explicit Pages(size_t page_bytes);
+  explicit Pages(size_t page_bytes, bool allows_huge = true);
 
   size_t page_bytes() const { return page_bytes_; }
 
@@ -46,10 +46,12 @@ class Pages {
   // Frees the whole pages inside any `range`. They stay accessible, so no mapping is split.
   void Release(Range range) const;
 
-  static void AllowHugePages(Range range, bool allow);
+  void PreferHugePages(Range range) const;
+  static void ForbidHugePages(Range range);
 
  private:
   size_t page_bytes_;
+  bool allows_huge_;
 };
 
 }  // namespace tenure::internal

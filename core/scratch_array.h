@@ -20,6 +20,7 @@ class ScratchArray {
   ScratchArray& operator=(const ScratchArray&) = delete;
 
   size_t size() const { return size_; }
+  bool empty() const { return size_ == 0; }
   T& operator[](size_t index) { return items_[index]; }
   T* begin() { return items_; }
   T* end() { return items_ + size_; }
@@ -34,6 +35,23 @@ class ScratchArray {
       capacity_ = capacity;
     }
     size_ = size;
+    return true;
+  }
+
+  [[nodiscard]] bool Push(const T& item) {
+    if (!Resize(size_ + 1)) return false;
+    items_[size_ - 1] = item;
+    return true;
+  }
+  T Pop() { return items_[--size_]; }
+
+  // Replaces every item with zeroes, which the OS supplies lazily for a big array.
+  [[nodiscard]] bool AssignZeroes(size_t size) {
+    void* items = std::calloc(size, sizeof(T));
+    if (items == nullptr) return false;
+    std::free(items_);
+    items_ = static_cast<T*>(items);
+    size_ = capacity_ = size;
     return true;
   }
 

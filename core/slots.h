@@ -50,6 +50,8 @@ class VisitorTracer final : public Tracer {
   size_t slots_visited_ = 0;
 };
 
+inline Word& WordOf(const WeakSlot& weak) { return *static_cast<Word*>(weak.slot); }
+
 template <class Visitor>
 void VisitAsStrong(const WeakEdge& edge, Visitor& visitor) {
   for (const WeakSlot& weak : {edge.key, edge.value}) {

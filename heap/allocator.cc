@@ -1,17 +1,25 @@
 #include "heap/allocator.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_format.h"
 
 namespace tenure::internal {
+namespace {
+
+// During a cycle, each refill is a chance to take a step.
+constexpr size_t kCycleChunkBytes = 32 * kKiB;
+// It bounds how long a thread that allocates takes to reach a safepoint.
+constexpr size_t kSharedChunkBytes = 128 * kKiB;
+
+}  // namespace
 
 void* Allocator::Allocate(TypeId type, size_t fixed_bytes, size_t length, void* staged) {
-  heap_.checker.ForbidCollecting("an allocation");
   const TypeSpec& spec = CheckedSpec(type, fixed_bytes, length);
-  RetireBuffer();
   std::optional<Object> constructed;
   if (staged != nullptr) {
     constructed =
@@ -24,9 +32,9 @@ void* Allocator::Allocate(TypeId type, size_t fixed_bytes, size_t length, void* 
   if (!__builtin_mul_overflow(length, spec.element_bytes, &array_bytes) &&
       array_bytes <= heap_.spaces.addresses.max_heap_limit) {
     const size_t payload_bytes = fixed_bytes + array_bytes;
-    heap_.roots.set_staged(constructed);
+    mutator_.roots.set_staged(constructed);
     object = PlaceOrAsk({spec, payload_bytes, ObjectBytes(payload_bytes), !spec.non_moving});
-    heap_.roots.set_staged(std::nullopt);
+    mutator_.roots.set_staged(std::nullopt);
   }
   if (!object) {
     if (constructed && spec.release != nullptr) {
@@ -51,10 +59,9 @@ void* Allocator::Allocate(TypeId type, size_t fixed_bytes, size_t length, void* 
 std::optional<Object> Allocator::CopyToOld(uint64_t handle) {
   const auto original = [&] { return Object::FromReference(heap_.roots.handles().Get(handle)); };
   const TypeSpec& spec = heap_.spaces.types.spec(original().type());
-  RetireBuffer();
-  const Result copy = PlaceOrAsk({spec, original().payload_bytes(), original().bytes(), false});
+  const Result copy =
+      PlaceOrAsk({spec, original().payload_bytes(), original().bytes(), false, true});
   if (!copy) return std::nullopt;
-  RetireBuffer();
   heap_.stats.allocated_bytes -= original().bytes();
   heap_.stats.copied_bytes += original().bytes();
   heap_.stats.promoted_bytes += original().bytes();
@@ -83,87 +90,111 @@ void Allocator::RecordInitialStores(Object object, const TypeSpec& spec, size_t 
   if (spec.trace != nullptr) heap_.spaces.cards.RecordOwner(object.start());
 }
 
-void Allocator::RetireBuffer() {
-  if (buffer_begin_ == 0) return;
-  const Range filled = Range::Between(buffer_begin_, heap_.mutator.top);
-  buffer_begin_ = heap_.mutator.top = heap_.mutator.limit = 0;
-  heap_.stats.allocated_bytes += filled.bytes;
-  if (is_buffer_young_) return heap_.spaces.nursery.allocation_area().FillTo(filled.end());
-  heap_.spaces.old.Retire(buffer_class_, filled);
-  if (heap_.policy.AfterAllocatingOld(filled.bytes)) heap_.provisioner.SizeNursery();
-}
-
-// Puts the object at the beginning of `room`, and leaves the rest to inline allocation if it may.
-Object Allocator::OpenBuffer(Range room, const Request& request, bool stays_open) {
-  buffer_begin_ = room.begin;
-  heap_.mutator.top = room.begin + request.bytes;
-  heap_.mutator.limit = room.end();
-  if (!stays_open || stress_.enabled() || heap_.checker.enabled() || IsExternalCollectionDue())
-    RetireBuffer();
-  return Object::Initialize(room.begin, request.spec.id, request.payload_bytes);
-}
-
-void Allocator::Collect(Collection collection, Cause cause) {
-  heap_.pauses.Begin();
-  has_collected_ = true;
-  if (collection == Collection::kMinor) {
-    heap_.collector.Minor(cause);
-  } else {
-    heap_.collector.Major(cause);
+// The rest of the buffer is left to inline allocation, if it may be.
+Object Allocator::Initialize(Address start, const Request& request, bool stays_open) {
+  if (!stays_open || heap_.stress.enabled() || heap_.checker.enabled() ||
+      IsExternalCollectionDue(heap_)) {
+    buffer_.Close();
   }
+  return Object::Initialize(start, request.spec.id, request.payload_bytes);
 }
 
-bool Allocator::IsExternalCollectionDue() const {
-  const NativeOwners& owners = heap_.roots.native_owners();
-  return owners.external_bytes() > heap_.policy.external_trigger_bytes() ||
+Scheduler& Allocator::Collect() {
+  turn_.Stop();
+  if (!full_collections_) full_collections_ = heap_.scheduler.full_collections();
+  return heap_.scheduler;
+}
+
+bool Allocator::IsExternalCollectionDue(HeapImpl& heap) {
+  const NativeOwners& owners = heap.roots.native_owners();
+  return owners.external_bytes() > heap.policy.external_trigger_bytes() ||
          (owners.recent_external_bytes() > kYoungExternalBytes &&
-          heap_.spaces.mode == Mode::kGenerational);
+          heap.spaces.mode == Mode::kGenerational);
+}
+
+// With a `pause_target` of the user's, major collections are cycles of the shortest steps.
+void Allocator::Stress(Collection collection) {
+  Scheduler& scheduler = Collect();
+  const bool is_major =
+      collection == Collection::kMajor || heap_.spaces.mode != Mode::kGenerational;
+  if (heap_.options.pause_target.value_or(Duration()).count() == 0) {
+    return is_major ? scheduler.Full(Cause::kStress) : scheduler.Minor(Cause::kStress);
+  }
+  if (scheduler.is_in_cycle() && (is_major || heap_.stress.Toss())) {
+    scheduler.Step(heap_.pacer.SliceOf({}));
+  } else if (is_major) {
+    scheduler.BeginCycle(Cause::kStress);
+  } else {
+    scheduler.Minor(Cause::kStress);
+  }
 }
 
 void Allocator::CollectIfDue() {
-  const std::optional<Collection> stress = stress_.Tick();
-  if (!may_collect()) return;
-  if (stress) Collect(*stress, Cause::kStress);
-  while (IsExternalCollectionDue()) {
-    const bool is_recent = heap_.roots.native_owners().recent_external_bytes() != 0;
-    Collect(is_recent ? Collection::kMinor : Collection::kMajor, Cause::kExternal);
-    if (!is_recent || heap_.spaces.mode != Mode::kGenerational) break;
+  const std::optional<Collection> stress = heap_.stress.Tick();
+  if (!turn_.may_collect()) return;
+  if (stress) Stress(*stress);
+  if (!IsExternalCollectionDue(heap_)) return;
+
+  const NativeOwners& owners = heap_.roots.native_owners();
+  const size_t recent_bytes = owners.recent_external_bytes();
+  if (heap_.spaces.mode == Mode::kGenerational &&
+      recent_bytes > (heap_.scheduler.is_in_cycle() ? kYoungExternalBytes : 0)) {
+    Collect().Minor(Cause::kExternal);
   }
+  // A cycle gets as much native memory again to end in.
+  const auto is_over = [&] {
+    return owners.external_bytes() >
+           heap_.policy.external_trigger_bytes() * (heap_.scheduler.is_in_cycle() ? 2 : 1);
+  };
+  if (!is_over()) return;
+  Scheduler& scheduler = Collect();
+  if (is_over())
+    scheduler.is_in_cycle() ? scheduler.ForceCycleToEnd() : scheduler.Major(Cause::kExternal);
 }
 
 Allocator::Result Allocator::PlaceOrAsk(const Request& request) {
-  has_collected_ = false;
+  turn_.Yield();
   CollectIfDue();
   // What stands between the request and success. Asking again is of use only while this falls.
   auto shortfall = INT64_MAX;
   while (true) {
+    full_collections_.reset();
     const Result object =
         request.bytes <= heap_.spaces.budget.limit() ? Place(request) : std::nullopt;
-    heap_.pauses.End(has_collected_);
-    if (object || !on_limit_) return object;
+    if (object || !heap_.on_limit) return object;
 
+    turn_.EndPause();
     const auto now = static_cast<int64_t>(heap_.stats.live_bytes - heap_.spaces.budget.limit());
     if (now >= std::exchange(shortfall, now)) return std::nullopt;
     heap_.checker.set_in_limit_callback(true);
-    const bool retries = on_limit_(request.bytes);
+    const bool retries = heap_.on_limit(request.bytes);
     heap_.checker.set_in_limit_callback(false);
     if (!retries) return std::nullopt;
   }
 }
 
 Allocator::Result Allocator::Place(const Request& request) {
-  const uint64_t majors_before = heap_.stats.major_collections;
+  // Without a pause target, a young object's turn to collect comes when eden is full.
+  const bool is_young = BelongsInNursery(request);
+  const size_t tenured_bytes = is_young ? 0 : request.bytes;
+  if ((!is_young || heap_.scheduler.is_in_cycle()) && turn_.may_collect() &&
+      heap_.scheduler.IsWorkDue(tenured_bytes)) {
+    Collect().DoDueWork(tenured_bytes);
+  }
   if (BelongsInNursery(request)) {
     if (const Result object = TryNursery(request)) return object;
-    if (may_collect()) {
-      Collect(Collection::kMinor, Cause::kNurseryFull);
-      if (heap_.stats.major_collections != majors_before && heap_.collector.TakeFutility())
-        return std::nullopt;
+    if (turn_.may_collect()) {
+      Scheduler& scheduler = Collect();
+      // Stopping may have waited for another mutator's collection, or closed a buffer in the way.
+      if (const Result object = BelongsInNursery(request) ? TryNursery(request) : std::nullopt)
+        return object;
+      scheduler.Minor(Cause::kNurseryFull);
+      if (has_collected_fully() && heap_.collector.TakeFutility()) return std::nullopt;
       // A half that is full of survivors is the pure copying collector's out of memory.
       if (BelongsInNursery(request)) return TryNursery(request);
     }
   }
-  return PlaceTenured(request, majors_before);
+  return PlaceTenured(request);
 }
 
 bool Allocator::BelongsInNursery(const Request& request) const {
@@ -175,28 +206,42 @@ bool Allocator::BelongsInNursery(const Request& request) const {
 }
 
 Allocator::Result Allocator::TryNursery(const Request& request) {
-  const Range room = heap_.spaces.nursery.allocation_area().unused();
-  if (room.bytes < request.bytes) return std::nullopt;
-  is_buffer_young_ = true;
-  return OpenBuffer(room, request, true);
+  const std::vector<World::Member*>& members = heap_.world.members();
+  const Nursery& nursery = heap_.spaces.nursery;
+  // See `stays_open` in TryOld.
+  if (nursery.used_bytes() == 0 && std::ranges::any_of(members, [](const World::Member* member) {
+        return member->buffer.is_open_in_old_space();
+      })) {
+    return std::nullopt;
+  }
+  size_t chunk_bytes = heap_.scheduler.is_in_cycle() ? kCycleChunkBytes : SIZE_MAX;
+  if (members.size() > 1) {
+    const size_t share_bytes =
+        heap_.spaces.nursery.allocation_area().capacity() / (8 * members.size());
+    chunk_bytes =
+        std::min({chunk_bytes, kSharedChunkBytes, RoundDown(share_bytes, kCacheLineBytes)});
+  }
+  const Address start = buffer_.OpenYoung(request.bytes, chunk_bytes);
+  return start != 0 ? Result(Initialize(start, request, true)) : std::nullopt;
 }
 
-// Tries the cheaper remedies first, and a major collection at most once.
-Allocator::Result Allocator::PlaceTenured(const Request& request, uint64_t majors_before) {
-  const auto may_major = [&] {
-    return may_collect() && heap_.stats.major_collections == majors_before;
-  };
-  if (heap_.spaces.tenured_bytes() + request.bytes > heap_.policy.major_trigger_bytes() &&
-      may_major()) {
-    Collect(Collection::kMajor, Cause::kGrowth);
-  }
+// Tries the cheaper remedies first, and a full collection at most once.
+Allocator::Result Allocator::PlaceTenured(const Request& request) {
   if (const Result object = TryTenured(request)) return object;
 
-  if (may_major()) {
-    if (!heap_.collector.IsMajorWorthwhile()) {
+  if (turn_.may_collect() && !has_collected_fully()) {
+    const bool is_in_cycle = heap_.scheduler.is_in_cycle();
+    if (is_in_cycle || !heap_.collector.IsMajorWorthwhile()) {
       if (const Result object = TryWithSmallerNursery(request)) return object;
     }
-    Collect(Collection::kMajor, Cause::kNoRoom);
+    Scheduler& scheduler = Collect();
+    if (heap_.cycle.phase() <= Cycle::Phase::kMarking)
+      heap_.pacer.NoteFull(heap_.spaces.tenured_bytes() + request.bytes);
+    while (scheduler.is_in_cycle()) {
+      scheduler.Hurry();
+      if (const Result object = TryTenured(request)) return object;
+    }
+    scheduler.Full(Cause::kNoRoom);
     if (heap_.collector.TakeFutility()) return std::nullopt;
     if (const Result object = TryTenured(request)) return object;
   }
@@ -204,6 +249,8 @@ Allocator::Result Allocator::PlaceTenured(const Request& request, uint64_t major
   if (const Result object = TryWithSmallerNursery(request)) return object;
 
   // The last resort: every hole that a cursor has passed, and all the nursery's memory.
+  while (heap_.cycle.phase() == Cycle::Phase::kSweeping && heap_.spaces.old.is_sweeping())
+    heap_.spaces.old.SweepNext();
   if (heap_.spaces.nursery.used_bytes() == 0) heap_.spaces.old.RestartSweep();
   heap_.provisioner.ReleaseAll();
   if (const Result object = TryTenured(request)) return object;
@@ -224,7 +271,7 @@ Allocator::Result Allocator::TryWithSmallerNursery(const Request& request) {
 Allocator::Result Allocator::TryTenured(const Request& request) {
   const auto attempt = [&]() -> Result {
     if (!request.is_large()) return TryOld(request);
-    heap_.pauses.Begin();
+    turn_.BeginPause();
     const Result object = heap_.spaces.large.Allocate(request.spec.id, request.payload_bytes);
     if (object) heap_.stats.allocated_bytes += request.bytes;
     return object;
@@ -238,13 +285,13 @@ Allocator::Result Allocator::TryOld(const Request& request) {
   OldSpace& old = heap_.spaces.old;
   const size_t bytes = request.bytes + request.spec.alignment - kWordBytes;
   // Staying with the last run's cursor, whatever its class, keeps neighbours together.
-  Range run = old.ClaimAdjacent(buffer_class_, bytes);
+  Range run = old.ClaimAdjacent(buffer_.size_class(), bytes);
   if (run.empty()) {
-    buffer_class_ = SizeClassOf(bytes);
-    run = old.ClaimInBlock(buffer_class_, bytes);
+    buffer_.set_size_class(SizeClassOf(bytes));
+    run = old.ClaimInBlock(buffer_.size_class(), bytes);
     if (run.empty()) {
-      heap_.pauses.Begin();
-      run = old.Claim(buffer_class_, bytes, OldSpace::Source::kUnreserved);
+      turn_.BeginPause();
+      run = old.Claim(buffer_.size_class(), bytes, OldSpace::Source::kUnreserved);
       if (run.empty()) return std::nullopt;
     }
     // Inline allocation prefetches only what lies further on.
@@ -259,9 +306,8 @@ Allocator::Result Allocator::TryOld(const Request& request) {
   // Inline constructors have no barrier, which is safe only while nothing can be young.
   const Nursery& nursery = heap_.spaces.nursery;
   const bool stays_open = heap_.spaces.mode != Mode::kSemispace && nursery.used_bytes() == 0 &&
-                          !heap_.collector.UsesEden();
-  is_buffer_young_ = false;
-  return OpenBuffer(run, request, stays_open);
+                          !heap_.collector.UsesEden() && !request.is_copy;
+  return Initialize(buffer_.OpenOld(run, request.bytes, !request.is_copy), request, stays_open);
 }
 
 }  // namespace tenure::internal

@@ -42,14 +42,14 @@ void Checker::RequireObject(const void* object, const char* function) const {
                     "outside it. Pass an untagged pointer to the object's payload."));
 }
 
-std::vector<Finding> Checker::Verify() {
+std::vector<Finding> Checker::Verify(const Marker* dry_marker) {
   const CallbackScope scope(*this);
-  return internal::Verify(view_, roots_);
+  return internal::Verify(view_, roots_, dry_marker);
 }
 
-void Checker::VerifyOrFail(const char* when) {
+void Checker::VerifyOrFail(const char* when, const Marker* dry_marker) {
   if (!enabled()) return;
-  const std::vector<Finding> findings = Verify();
+  const std::vector<Finding> findings = Verify(dry_marker);
   if (findings.empty()) return;
   std::string message = absl::StrCat("the heap is faulty ", when, ":");
   for (const Finding& finding : findings) absl::StrAppend(&message, "\n  ", finding.message);

@@ -4,12 +4,14 @@
 
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/address.h"
 #include "core/fatal.h"
 #include "core/object.h"
 #include "inspect/heap_view.h"
+#include "oldgen/marker.h"
 #include "roots/root_set.h"
 #include "tenure/finding.h"
 
@@ -27,13 +29,15 @@ class Checker {
   // Open while the embedder's callbacks may be running.
   class CallbackScope {
    public:
-    explicit CallbackScope(Checker& checker) : checker_(checker) { checker.in_callbacks_ = true; }
-    ~CallbackScope() { checker_.in_callbacks_ = false; }
+    explicit CallbackScope(Checker& checker)
+        : checker_(checker), was_inside_(std::exchange(checker.in_callbacks_, true)) {}
+    ~CallbackScope() { checker_.in_callbacks_ = was_inside_; }
     CallbackScope(const CallbackScope&) = delete;
     CallbackScope& operator=(const CallbackScope&) = delete;
 
    private:
     Checker& checker_;
+    bool was_inside_;
   };
   void ForbidInCallbacks(const char* action) const {
     if (in_callbacks_) FailInCallback(action);
@@ -45,13 +49,14 @@ class Checker {
   }
   void set_in_limit_callback(bool inside) { in_limit_callback_ = inside; }
 
-  std::vector<Finding> Verify();
+  // For `dry_marker`, see inspect/verifier.h.
+  std::vector<Finding> Verify(const Marker* dry_marker = nullptr);
 
   // Stops the program unless `object` is in this heap.
   void RequireObject(const void* object, const char* function) const;
 
   // These do nothing outside checking mode.
-  void VerifyOrFail(const char* when);
+  void VerifyOrFail(const char* when, const Marker* dry_marker = nullptr);
   void CheckValue(Word word, SlotKind kind, const char* subject) const;
   void CheckDestination(Address slot) const;
   void CheckConstructed(Object staged) const;

@@ -6,108 +6,129 @@
 
 #include "absl/strings/str_format.h"
 #include "core/slots.h"
+#include "heap/mark_phase.h"
 #include "heap/trace_result.h"
 #include "oldgen/late_marker.h"
 
 namespace tenure::internal {
 namespace {
 
+using After = TraceResult::After;
+using Clock = std::chrono::steady_clock;
+
 constexpr int kMaxFutileMajors = 3;
 
 const char* CauseName(Cause cause) {
-  constexpr const char* kNames[] = {"nursery full", "growth", "no room",        "stress",
-                                    "requested",    "pin",    "external memory"};
+  constexpr const char* kNames[] = {"nursery full",    "growth",         "no room",
+                                    "stress",          "requested",      "pin",
+                                    "external memory", "end of marking", "idle time"};
   return kNames[static_cast<int>(cause)];
 }
 
 }  // namespace
 
 void Collector::Minor(Cause cause) {
-  if (spaces_.mode != Mode::kGenerational) {
-    const bool is_cramped = cause == Cause::kNurseryFull && !policy_.has_fixed_nursery() &&
-                            spaces_.nursery.survivors().capacity() < policy_.half_bytes(0);
-    return Major(is_cramped ? Cause::kNoRoom : cause);
-  }
-  if (cause != Cause::kRequest && spaces_.tenured_bytes() > policy_.major_trigger_bytes()) {
-    return Major(Cause::kGrowth);
-  }
-
   Begin("before a minor collection");
-  const auto start = PauseLog::Clock::now();
-  const Stats before = stats_;
-  EvacuateNursery(cause == Cause::kNurseryFull ? Evacuation::kAgeingFullEden : Evacuation::kAgeing);
+  const Timeline::Phase phase(heap_.timeline, "minor");
+  const auto start = Clock::now();
+  const Stats before = heap_.stats;
+  if (cause == Cause::kNurseryFull) {
+    EvacuateNursery(Evacuation::kAgeingFullEden);
+    heap_.pacer.AfterMinor();
+    heap_.policy.set_eden_cap(heap_.pacer.eden_cap());
+  } else {
+    EvacuateNursery(cause == Cause::kMarking ? Evacuation::kPromoting : Evacuation::kAgeing);
+  }
   // Allocating old without barriers is safe only while there is no young object to point at.
-  const bool is_covered = provisioner_.SizeNursery();
-  if (spaces_.nursery.used_bytes() != 0 && (!is_covered || !UsesEden())) {
+  const bool is_covered = heap_.provisioner.SizeNursery();
+  if (heap_.spaces.nursery.used_bytes() != 0 && (!is_covered || !UsesEden())) {
     EvacuateNursery(Evacuation::kPromoting);
-    provisioner_.SizeNursery();
+    heap_.provisioner.SizeNursery();
   }
-  ++stats_.minor_collections;
-  stats_.live_bytes = spaces_.tenured_bytes() + spaces_.nursery.used_bytes();
-  Log("minor", cause, start, before);
-  checker_.VerifyOrFail("after a minor collection");
-
-  // Waiting until old space is full could leave no whole blocks, and so no nursery, for good.
-  const size_t least_eden = std::min(policy_.eden_bytes(), policy_.room_bytes() / 16);
-  if (cause != Cause::kRequest && spaces_.nursery.eden().capacity() < least_eden &&
-      IsMajorWorthwhile()) {
-    Major(Cause::kNoRoom);
-  }
+  ++heap_.stats.minor_collections;
+  heap_.stats.live_bytes = heap_.spaces.tenured_bytes() + heap_.spaces.nursery.used_bytes();
+  Log("minor", cause, Clock::now() - start, before);
+  heap_.checker.VerifyOrFail("after a minor collection");
 }
 
 void Collector::Major(Cause cause) {
-  Nursery& nursery = spaces_.nursery;
+  Nursery& nursery = heap_.spaces.nursery;
   // Only in checking mode can to-space have been lost, by an OS that refused it fresh pages.
-  if (spaces_.mode == Mode::kSemispace && nursery.to_space().capacity() < nursery.used_bytes() &&
-      !provisioner_.SizeNursery()) {
+  if (heap_.spaces.mode == Mode::kSemispace &&
+      nursery.to_space().capacity() < nursery.used_bytes() && !heap_.provisioner.SizeNursery()) {
     return;
   }
   Begin("before a major collection");
-  const auto start = PauseLog::Clock::now();
-  const Stats before = stats_;
-  const size_t held_bytes = spaces_.tenured_bytes() + nursery.used_bytes();
+  const Timeline::Phase phase(heap_.timeline, "major");
+  const auto start = Clock::now();
+  const Stats before = heap_.stats;
+  const size_t held_bytes = heap_.spaces.tenured_bytes() + nursery.used_bytes();
+  const size_t allocated_bytes = heap_.stats.allocated_bytes - allocated_at_major_;
 
-  if (spaces_.mode == Mode::kGenerational) EvacuateNursery(Evacuation::kPromotingForMajor);
-  spaces_.marker.Begin();
-  if (spaces_.mode == Mode::kSemispace) {
+  if (heap_.spaces.mode == Mode::kGenerational) EvacuateNursery(Evacuation::kPromotingForMajor);
+  heap_.spaces.marker.Begin(false);
+  if (heap_.spaces.mode == Mode::kSemispace) {
     CopyAndMark();
   } else {
     MarkAndSweep();
   }
-  ++stats_.major_collections;
-  stats_.marked_bytes += spaces_.marker.marked_bytes();
-  stats_.live_bytes = spaces_.marker.marked_bytes() + nursery.used_bytes();
-  tenured_after_major_ = spaces_.tenured_bytes();
-
-  const size_t kept_bytes = tenured_after_major_ + nursery.used_bytes();
+  AfterMajor(0);
   const size_t gain_bytes =
-      std::max<size_t>(held_bytes - kept_bytes, stats_.allocated_bytes - allocated_at_major_);
-  const bool is_futile = cause == Cause::kNoRoom && gain_bytes < spaces_.budget.committed() / 64;
+      std::max(held_bytes - tenured_after_major_ - nursery.used_bytes(), allocated_bytes);
+  const bool is_futile =
+      cause == Cause::kNoRoom && gain_bytes < heap_.spaces.budget.committed() / 64;
   futile_majors_ = is_futile ? futile_majors_ + 1 : 0;
-  allocated_at_major_ = stats_.allocated_bytes;
 
-  policy_.AfterMajor(kept_bytes, tenured_after_major_, roots_.native_owners().external_bytes());
-  spaces_.budget.set_held_back(policy_.large_reserve_bytes());
-  if (cause == Cause::kRequest) {
-    policy_.Reset();
-    provisioner_.ReleaseAll();
-    provisioner_.SizeNursery();
-  } else {
-    provisioner_.SizeNursery();
-    provisioner_.ReleaseIdle(policy_.major_trigger_bytes() - tenured_after_major_);
+  {
+    const Timeline::Phase release(heap_.timeline, "release memory");
+    if (cause == Cause::kRequest) {
+      heap_.policy.Reset();
+      heap_.provisioner.ReleaseAll();
+      heap_.provisioner.SizeNursery();
+    } else {
+      heap_.provisioner.SizeNursery();
+      heap_.provisioner.ReleaseIdle(spare_bytes());
+    }
   }
-  Log("major", cause, start, before);
-  checker_.VerifyOrFail("after a major collection");
+  Log("major", cause, Clock::now() - start, before);
+  heap_.checker.VerifyOrFail("after a major collection");
 }
 
-bool Collector::Replace(Object original, Object copy) {
-  replacement_.emplace(original, copy);
-  Minor(Cause::kPin);
-  return !std::exchange(replacement_, std::nullopt).has_value();
+void Collector::AfterMajor(size_t adopted_bytes) {
+  Stats& stats = heap_.stats;
+  const size_t marked_bytes = heap_.spaces.marker.marked_bytes() + adopted_bytes;
+  const size_t young_bytes = heap_.spaces.nursery.used_bytes();
+  ++stats.major_collections;
+  stats.marked_bytes += marked_bytes;
+  stats.live_bytes = marked_bytes + young_bytes;
+  allocated_at_major_ = stats.allocated_bytes;
+  tenured_after_major_ = heap_.spaces.tenured_bytes();
+
+  // What marking adopted is mostly garbage, and must not raise the next trigger.
+  const size_t live_bytes = Excess(tenured_after_major_, adopted_bytes) +
+                            (heap_.spaces.mode == Mode::kSemispace ? young_bytes : 0);
+  heap_.policy.AfterMajor(live_bytes, tenured_after_major_,
+                          heap_.roots.native_owners().external_bytes());
+  heap_.pacer.AfterMajor(tenured_after_major_, heap_.spaces.marker.marked_bytes());
+  Plan();
+}
+
+void Collector::Plan() {
+  Budget& budget = heap_.spaces.budget;
+  budget.set_held_back(heap_.policy.large_reserve_bytes());
+  // The smallest eden that is worth having, with its halves and its reserve.
+  const size_t nursery_bytes =
+      heap_.spaces.mode == Mode::kGenerational
+          ? 3 * std::min({heap_.policy.room_bytes() / 32, heap_.pacer.eden_cap(), 2 * kMiB})
+          : 0;
+  const size_t usable_bytes =
+      Excess(budget.limit(), budget.held_back() + nursery_bytes + heap_.spaces.fixed_bytes);
+  heap_.pacer.Plan(heap_.policy.major_trigger_bytes(),
+                   usable_bytes / kBlockCostBytes * kBlockBytes);
 }
 
 void Collector::Begin(const char* when) {
-  checker_.VerifyOrFail(when);
+  heap_.checker.VerifyOrFail(when);
   // To the evacuator this is an object that it has already copied.
   if (replacement_) replacement_->first.ForwardTo(replacement_->second);
   replacement_.reset();
@@ -120,31 +141,41 @@ bool Collector::TakeFutility() {
 }
 
 Evacuator Collector::NewEvacuator() {
-  return {spaces_.types,
-          spaces_.encoding,
-          spaces_.nursery,
-          spaces_.old,
-          spaces_.cards,
-          spaces_.weak,
-          spaces_.addresses.promotion_queue};
+  return {heap_.spaces.types,   heap_.spaces.encoding,
+          heap_.spaces.nursery, heap_.spaces.old,
+          heap_.spaces.cards,   heap_.spaces.backlog,
+          heap_.spaces.weak,    heap_.spaces.addresses.promotion_queue};
+}
+
+void Collector::Finish(LateTrace& trace, After after) {
+  const Timeline::Phase phase(heap_.timeline, "weak references and finalizers");
+  heap_.stats.weak_visits +=
+      heap_.roots.Finish(heap_.spaces.weak, trace, TraceResult(heap_.spaces, after));
+}
+
+void Collector::Sweep() {
+  const Timeline::Phase phase(heap_.timeline, "sweep");
+  heap_.spaces.marker.End(0, true);
 }
 
 void Collector::EvacuateNursery(Evacuation kind) {
-  const Checker::CallbackScope scope(checker_);
-  Nursery& nursery = spaces_.nursery;
+  const Timeline::Phase phase(heap_.timeline, "evacuate");
+  const Checker::CallbackScope scope(heap_.checker);
+  Nursery& nursery = heap_.spaces.nursery;
   Evacuator evacuator = NewEvacuator();
   evacuator.Minor(
       [&](Tracer& tracer) {
-        roots_.TraceForMinor(tracer);
-        if (kind == Evacuation::kPromotingForMajor) roots_.finalizers().TraceYoung(tracer);
+        heap_.roots.TraceForMinor(tracer);
+        if (kind == Evacuation::kPromotingForMajor) heap_.roots.finalizers().TraceYoung(tracer);
       },
-      spaces_.large,
-      kind == Evacuation::kAgeing || (kind == Evacuation::kAgeingFullEden && policy_.ages()));
-  stats_.weak_visits += roots_.Finish(spaces_.weak, evacuator, TraceResult(spaces_, false));
+      heap_.spaces.large,
+      kind == Evacuation::kAgeing || (kind == Evacuation::kAgeingFullEden && heap_.policy.ages()));
+  heap_.cycle.GreySettlingRoots();
+  Finish(evacuator, After::kMinor);
   const EvacuationCounts counts = evacuator.Finish();
   Count(counts);
   if (kind == Evacuation::kAgeingFullEden) {
-    policy_.AfterMinor(
+    heap_.policy.AfterMinor(
         {.eden_bytes = nursery.eden().used().bytes,
          .eden_survivor_bytes = counts.kept_young_bytes + counts.promoted_bytes - counts.aged_bytes,
          .aged_bytes = nursery.survivors().used().bytes,
@@ -155,49 +186,53 @@ void Collector::EvacuateNursery(Evacuation kind) {
 
 // The nursery is empty.
 void Collector::MarkAndSweep() {
-  const Checker::CallbackScope scope(checker_);
-  VisitorTracer tracer(spaces_.marker);
-  roots_.TraceAll(tracer);
-  stats_.roots_visited += tracer.slots_visited();
-  spaces_.marker.Step();
-  LateMarker late(spaces_.marker, spaces_.encoding, spaces_.weak);
-  stats_.weak_visits += roots_.Finish(spaces_.weak, late, TraceResult(spaces_, true));
-  spaces_.marker.End();
-  if (spaces_.rehearses_barriers) {
-    spaces_.newborn.clear();
-    spaces_.cards.TakeDirty([](std::span<const Range> /*dirty*/) {});
+  const Checker::CallbackScope scope(heap_.checker);
+  {
+    const MarkPhase phase(heap_.timeline, heap_.stats);
+    VisitorTracer tracer(heap_.spaces.marker);
+    heap_.roots.TraceAll(tracer);
+    heap_.stats.roots_visited += tracer.slots_visited();
+    heap_.spaces.team.MarkAll();
+  }
+  LateMarker late(heap_.spaces.marker, heap_.spaces.encoding, heap_.spaces.weak);
+  Finish(late, After::kMarking);
+  Sweep();
+  if (heap_.spaces.rehearses_barriers) {
+    heap_.spaces.newborn.clear();
+    heap_.spaces.cards.TakeDirty([](std::span<const Range> /*dirty*/) {});
   }
 }
 
 void Collector::CopyAndMark() {
-  const Checker::CallbackScope scope(checker_);
+  const Timeline::Phase phase(heap_.timeline, "evacuate");
+  const Checker::CallbackScope scope(heap_.checker);
   Evacuator evacuator = NewEvacuator();
-  evacuator.Semispace([&](Tracer& tracer) { roots_.TraceAll(tracer); }, spaces_.marker);
-  stats_.weak_visits += roots_.Finish(spaces_.weak, evacuator, TraceResult(spaces_, true));
+  evacuator.Semispace([&](Tracer& tracer) { heap_.roots.TraceAll(tracer); }, heap_.spaces.marker);
+  Finish(evacuator, After::kMarking);
   Count(evacuator.Finish());
-  spaces_.marker.End();
-  spaces_.nursery.Flip();
+  Sweep();
+  heap_.spaces.nursery.Flip();
 }
 
 void Collector::Count(const EvacuationCounts& counts) {
-  stats_.copied_bytes += counts.kept_young_bytes + counts.promoted_bytes;
-  stats_.promoted_bytes += counts.promoted_bytes;
-  stats_.cards_scanned += counts.cards;
-  stats_.roots_visited += counts.roots;
+  heap_.stats.copied_bytes += counts.kept_young_bytes + counts.promoted_bytes;
+  heap_.stats.promoted_bytes += counts.promoted_bytes;
+  heap_.stats.cards_scanned += counts.cards;
+  heap_.stats.roots_visited += counts.roots;
 }
 
-void Collector::Log(const char* kind, Cause cause, PauseLog::Clock::time_point start,
-                    const Stats& before) const {
+void Collector::Log(const char* kind, Cause cause, Duration time, const Stats& before) const {
   if (!logs_) return;
   absl::FPrintF(
       stderr,
       "tenure: %s %d (%s): %.3f ms, allocated %d, copied %d, promoted %d, cards %d, live %d, "
       "committed %d, nursery %d\n",
-      kind, stats_.minor_collections + stats_.major_collections, CauseName(cause),
-      std::chrono::duration<double, std::milli>(PauseLog::Clock::now() - start).count(),
-      stats_.allocated_bytes, stats_.copied_bytes - before.copied_bytes,
-      stats_.promoted_bytes - before.promoted_bytes, stats_.cards_scanned - before.cards_scanned,
-      stats_.live_bytes, spaces_.budget.committed(), spaces_.nursery.allocation_area().capacity());
+      kind, heap_.stats.minor_collections + heap_.stats.major_collections, CauseName(cause),
+      std::chrono::duration<double, std::milli>(time).count(), heap_.stats.allocated_bytes,
+      heap_.stats.copied_bytes - before.copied_bytes,
+      heap_.stats.promoted_bytes - before.promoted_bytes,
+      heap_.stats.cards_scanned - before.cards_scanned, heap_.stats.live_bytes,
+      heap_.spaces.budget.committed(), heap_.spaces.nursery.allocation_area().capacity());
 }
 
 }  // namespace tenure::internal

@@ -1,17 +1,20 @@
-// Orders the phases of a collection.
+// The collections that take one pause, and what follows any collection.
 #ifndef TENURE_HEAP_COLLECTOR_H_
 #define TENURE_HEAP_COLLECTOR_H_
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <utility>
 
 #include "heap/checker.h"
+#include "heap/cycle.h"
+#include "heap/pacer.h"
 #include "heap/policy.h"
 #include "heap/provisioner.h"
 #include "heap/spaces.h"
-#include "inspect/pause_log.h"
+#include "inspect/timeline.h"
 #include "nursery/evacuator.h"
 #include "roots/root_set.h"
 #include "tenure/stats.h"
@@ -26,36 +29,52 @@ enum class Cause {
   kRequest,
   kPin,
   kExternal,  // Objects own much more native memory.
+  kMarking,   // Marking can end only when nothing is young.
+  kIdle,
 };
 
-// No allocation buffer may be open during a collection. Afterwards the nursery has been resized.
+// The world is stopped during a collection. Afterwards the nursery has been resized.
 class Collector {
  public:
-  Collector(Spaces& spaces, RootSet& roots, Policy& policy, Provisioner& provisioner,
-            Checker& checker, Stats& stats, bool logs)
-      : spaces_(spaces),
-        roots_(roots),
-        policy_(policy),
-        provisioner_(provisioner),
-        checker_(checker),
-        stats_(stats),
-        logs_(logs) {}
+  struct Parts {
+    Spaces& spaces;
+    RootSet& roots;
+    Policy& policy;
+    Pacer& pacer;
+    Provisioner& provisioner;
+    Checker& checker;
+    Cycle& cycle;
+    Timeline& timeline;
+    Stats& stats;
+  };
 
-  // Collects the whole heap instead if the mode has no minor collections, or a major one is due.
+  Collector(const Parts& parts, bool logs) : heap_(parts), logs_(logs) {}
+
+  // Only in `generational`.
   void Minor(Cause cause);
+  // No cycle may be under way.
   void Major(Cause cause);
 
-  // Makes `copy`, in old space, take the place of the young object `original`. Fails if no
-  // collection is possible.
-  bool Replace(Object original, Object copy);
+  // The next collection makes `copy`, in old space, take the place of the young `original`.
+  void PlanReplacement(Object original, Object copy) { replacement_.emplace(original, copy); }
+  // Returns false if there has been no collection since.
+  bool EndReplacement() { return !std::exchange(replacement_, std::nullopt).has_value(); }
+
+  // Accounts for a major collection whose sweep has ended.
+  void AfterMajor(size_t adopted_bytes);
+  // Tells the pacer how much the non-moving spaces may hold.
+  void Plan();
+  // The idle memory that is worth keeping for the growth before the next major collection.
+  size_t spare_bytes() const { return heap_.policy.major_trigger_bytes() - tenured_after_major_; }
+  void Log(const char* kind, Cause cause, Duration time, const Stats& before) const;
 
   bool UsesEden() const {
-    return spaces_.nursery.eden().capacity() != 0 && !policy_.allocates_old();
+    return heap_.spaces.nursery.eden().capacity() != 0 && !heap_.policy.allocates_old();
   }
 
   // Whether enough has entered the non-moving spaces that a major collection may be worth its cost.
   bool IsMajorWorthwhile() const {
-    return spaces_.tenured_bytes() >= tenured_after_major_ + policy_.room_bytes() / 4;
+    return heap_.spaces.tenured_bytes() >= tenured_after_major_ + heap_.policy.room_bytes() / 4;
   }
 
   // True, once, when several collections in a row have been forced and have gained next to nothing.
@@ -66,18 +85,13 @@ class Collector {
   void Begin(const char* when);
   enum class Evacuation { kAgeing, kAgeingFullEden, kPromoting, kPromotingForMajor };
   void EvacuateNursery(Evacuation kind);
+  void Finish(LateTrace& trace, TraceResult::After after);
+  void Sweep();
   void MarkAndSweep();
   void CopyAndMark();
   void Count(const EvacuationCounts& counts);
-  void Log(const char* kind, Cause cause, PauseLog::Clock::time_point start,
-           const Stats& before) const;
 
-  Spaces& spaces_;
-  RootSet& roots_;
-  Policy& policy_;
-  Provisioner& provisioner_;
-  Checker& checker_;
-  Stats& stats_;
+  Parts heap_;
   const bool logs_;
   std::optional<std::pair<Object, Object>> replacement_;
   size_t tenured_after_major_ = 0;

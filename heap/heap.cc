@@ -17,6 +17,19 @@
 #include "inspect/stats_json.h"
 
 namespace tenure {
+namespace {
+
+using internal::LockedHeap;
+
+void CloseOrWarn(const char* option, const std::string& path, std::FILE* file) {
+  if (file == nullptr) return;
+  const bool is_written = std::ferror(file) == 0;
+  if (std::fclose(file) == 0 && is_written) return;
+  std::fprintf(stderr, "tenure: %s=%s: cannot write the file: %s\n", option, path.c_str(),
+               std::strerror(errno));
+}
+
+}  // namespace
 
 Type::Type(TypeId id, const TypeSpec& spec)
     : fixed_bytes_(spec.fixed_bytes),
@@ -32,73 +45,82 @@ absl::StatusOr<std::unique_ptr<Heap>> Heap::Create(const Options& options, const
 Heap::Heap(std::unique_ptr<internal::HeapImpl> impl) : impl_(std::move(impl)) {}
 
 Heap::~Heap() {
+  if (LockedHeap(*impl_)->world.members().size() != 1) {
+    impl_->checker.Fail(
+        "a heap was destroyed while another mutator was attached. Detach each first.");
+  }
   mutator().FinalizeAll();
   {
     const internal::Checker::CallbackScope scope(impl_->checker);
-    impl_->allocator.RetireBuffer();
+    impl_->CloseSoleBuffer();
     impl_->roots.native_owners().ReleaseAll();
   }
-  if (impl_->stats_file == nullptr) return;
-  const bool is_written = std::fputs(internal::ToJson(stats()).c_str(), impl_->stats_file) >= 0;
-  if (std::fclose(impl_->stats_file) != 0 || !is_written) {
-    std::fprintf(stderr, "tenure: stats=%s: cannot write the file: %s\n",
-                 impl_->options.stats.c_str(), std::strerror(errno));
-  }
+  impl_->timeline.End();
+  CloseOrWarn("trace", impl_->options.trace, impl_->trace_file);
+  if (impl_->stats_file != nullptr)
+    std::fputs(internal::ToJson(stats()).c_str(), impl_->stats_file);
+  CloseOrWarn("stats", impl_->options.stats, impl_->stats_file);
 }
 
 Mutator& Heap::mutator() { return impl_->mutator; }
 
 absl::StatusOr<Type> Heap::Register(const TypeSpec& spec) {
-  const absl::StatusOr<TypeId> id = impl_->spaces.types.Register(spec, impl_->spaces.encoding);
+  const LockedHeap heap(*impl_);
+  const absl::StatusOr<TypeId> id = heap->spaces.types.Register(spec, heap->spaces.encoding);
   if (!id.ok()) return id.status();
   return Type(*id, spec);
 }
 
 CallbackId Heap::AddRootCallback(std::string name, RootCallback callback, void* context) {
-  impl_->checker.ForbidInCallbacks("adding a callback");
-  return CallbackId{impl_->roots.AddCallback(std::move(name), callback, nullptr, context)};
+  const LockedHeap heap(*impl_);
+  heap->checker.ForbidInCallbacks("adding a callback");
+  return CallbackId{heap->roots.AddCallback(std::move(name), callback, nullptr, context)};
 }
 
 CallbackId Heap::AddAfterTraceCallback(AfterTraceCallback callback, void* context) {
-  impl_->checker.ForbidInCallbacks("adding a callback");
-  return CallbackId{impl_->roots.AddCallback("", nullptr, callback, context)};
+  const LockedHeap heap(*impl_);
+  heap->checker.ForbidInCallbacks("adding a callback");
+  return CallbackId{heap->roots.AddCallback("", nullptr, callback, context)};
 }
 
 void Heap::RemoveCallback(CallbackId id) {
-  impl_->checker.ForbidInCallbacks("removing a callback");
-  if (!impl_->roots.RemoveCallback(static_cast<uint64_t>(id))) {
-    impl_->checker.Fail(
+  const LockedHeap heap(*impl_);
+  heap->checker.ForbidInCallbacks("removing a callback");
+  if (!heap->roots.RemoveCallback(static_cast<uint64_t>(id))) {
+    heap->checker.Fail(
         "RemoveCallback was given an id that this heap does not have. Remove each "
         "callback once, from the heap that it was added to.");
   }
 }
 
 void Heap::SetLimitCallback(LimitCallback callback, void* context) {
-  impl_->allocator.set_limit_callback([this, callback, context](size_t bytes) {
+  const LockedHeap heap(*impl_);
+  heap->on_limit = [this, callback, context](size_t bytes) {
     return callback != nullptr && callback(*this, bytes, context);
-  });
+  };
 }
 
 absl::Status Heap::SetLimit(size_t bytes) {
+  const LockedHeap heap(*impl_);
   using internal::FormatSize;
-  impl_->checker.ForbidInCallbacks("changing the limit");
-  internal::Budget& budget = impl_->spaces.budget;
-  const size_t most = impl_->spaces.addresses.max_heap_limit;
+  heap->checker.ForbidInCallbacks("changing the limit");
+  internal::Budget& budget = heap->spaces.budget;
+  const size_t most = heap->spaces.addresses.max_heap_limit;
   if (bytes < internal::kMinHeapLimit || bytes > most) {
     return absl::OutOfRangeError(absl::StrCat(
         "heap_limit=", FormatSize(bytes), ": it must be from ", FormatSize(internal::kMinHeapLimit),
         " to ", FormatSize(most), ", which is what address_space has room for"));
   }
-  impl_->allocator.RetireBuffer();
-  if (bytes < budget.committed()) impl_->provisioner.ReleaseAll();
+  heap->CloseSoleBuffer();
+  if (bytes < budget.committed()) heap->provisioner.ReleaseAll();
   const size_t in_use = budget.committed();
   if (bytes >= in_use) {
     budget.set_limit(bytes);
-    impl_->policy.set_heap_limit(bytes);
-    budget.set_held_back(impl_->policy.large_reserve_bytes());
-    impl_->options.heap_limit = bytes;
+    heap->policy.set_heap_limit(bytes);
+    heap->collector.Plan();
+    heap->options.heap_limit = bytes;
   }
-  impl_->provisioner.SizeNursery();
+  heap->provisioner.SizeNursery();
   if (bytes >= in_use) return absl::OkStatus();
   return absl::FailedPreconditionError(absl::StrCat(
       "heap_limit=", FormatSize(bytes), ": ", FormatSize(in_use), " is in use; collect first"));
@@ -107,27 +129,36 @@ absl::Status Heap::SetLimit(size_t bytes) {
 const Options& Heap::options() const { return impl_->options; }
 
 Stats Heap::stats() const {
-  Stats stats = impl_->stats;
-  stats.allocated_bytes += impl_->allocator.bytes_in_buffer();
-  stats.committed_bytes = impl_->spaces.budget.committed();
-  stats.peak_committed_bytes = impl_->spaces.budget.peak();
-  stats.external_bytes = impl_->roots.native_owners().external_bytes();
-  impl_->pauses.Fill(stats);
+  const LockedHeap heap(*impl_);
+  Stats stats = heap->stats;
+  if (heap->world.members().size() == 1)
+    stats.allocated_bytes += heap->mutator.member.buffer.filled_bytes();
+  stats.committed_bytes = heap->spaces.budget.committed();
+  stats.peak_committed_bytes = heap->spaces.budget.peak();
+  stats.external_bytes = heap->roots.native_owners().external_bytes();
+  heap->pauses.Fill(stats);
   return stats;
 }
 
 Space Heap::SpaceOf(const void* object) const {
+  const LockedHeap heap(*impl_);
   const internal::Address start =
       internal::Object::FromReference(internal::AddressOf(object)).start();
-  if (impl_->spaces.nursery.region().Contains(start)) return Space::kYoung;
-  if (impl_->spaces.old.extent().Contains(start)) return Space::kOld;
-  return impl_->spaces.large.extent().Contains(start) ? Space::kLarge : Space::kOutside;
+  if (heap->spaces.nursery.region().Contains(start)) return Space::kYoung;
+  if (heap->spaces.old.extent().Contains(start)) return Space::kOld;
+  return heap->spaces.large.extent().Contains(start) ? Space::kLarge : Space::kOutside;
 }
 
 std::vector<Finding> Heap::Verify() const {
-  impl_->checker.ForbidInCallbacks("verifying the heap");
-  impl_->allocator.RetireBuffer();
-  return impl_->checker.Verify();
+  const LockedHeap heap(*impl_);
+  heap->checker.ForbidInCallbacks("verifying the heap");
+  if (heap->world.running() > 1) {
+    heap->checker.Fail(
+        "the heap was verified while another mutator was running. Put every other in a "
+        "BlockingScope first.");
+  }
+  for (internal::World::Member* member : heap->world.members()) member->buffer.Close();
+  return heap->checker.Verify();
 }
 
 }  // namespace tenure

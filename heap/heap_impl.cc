@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstring>
 #include <memory>
+#include <string>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -22,26 +23,57 @@ void SendEverythingToChecks(MutatorState& state) {
   for (LocalStack& stack : state.locals) stack.limit = 0;
 }
 
+// Opened now, so that a bad path is refused before the run and a later chdir does not matter.
+absl::Status Open(const char* option, const std::string& path, std::FILE*& file) {
+  if (path.empty() || (file = std::fopen(path.c_str(), "we")) != nullptr) return absl::OkStatus();
+  return absl::InvalidArgumentError(
+      absl::StrCat(option, "=", path, ": cannot write the file: ", std::strerror(errno)));
+}
+
 }  // namespace
+
+MutatorImpl::MutatorImpl(HeapImpl& owner, Range locals, Reservation memory)
+    : heap(owner),
+      locals_memory(std::move(memory)),
+      roots(StateOf(*this), locals),
+      member{StateOf(*this),
+             {StateOf(*this), heap.spaces, heap.policy, heap.provisioner, heap.stats}} {
+  const LockedHeap lock(heap);
+  heap.checker.ForbidInCallbacks("attaching a mutator");
+  if (heap.options.check) SendEverythingToChecks(member.state);
+  heap.cycle.Install(member.state);
+  heap.roots.AddMutator(roots);
+  heap.world.Add(member);
+  heap.policy.set_mutators(heap.world.members().size());
+}
+
+MutatorImpl::~MutatorImpl() {
+  const LockedHeap lock(heap);
+  member.buffer.Close();
+  heap.roots.RemoveMutator(roots);
+  heap.world.Remove(member);
+  heap.policy.set_mutators(heap.world.members().size());
+}
 
 HeapImpl::HeapImpl(const Options& checked, const Host& host, const Encoding& encoding,
                    AddressSpace addresses, const Environment& environment)
     : options(checked),
-      mutator(*this),
+      stress(checked.stress, checked.seed),
       spaces(std::move(addresses), encoding, checked, host, environment),
-      roots(spaces.types, StateOf(mutator), spaces.addresses.locals, spaces.stopper),
+      pauses(spaces.pause_target),
+      roots(spaces.types, spaces.stopper),
       policy(checked, spaces.budget.limit()),
+      pacer(spaces.pause_target, stats, checked.check || checked.stress != 0),
       provisioner(spaces, policy),
       checker(checked.check, spaces.view, roots, spaces.stopper),
-      collector(spaces, roots, policy, provisioner, checker, stats, options.log),
-      allocator(
-          {StateOf(mutator), spaces, roots, policy, provisioner, collector, checker, pauses, stats},
-          StressSchedule(options.stress, options.seed)) {
+      cycle(spaces, roots, world, checker, stats),
+      collector(parts(), options.log),
+      scheduler(parts(), collector),
+      mutator(*this, spaces.addresses.locals, {}) {
   options.heap_limit = spaces.budget.limit();
   options.address_space = spaces.addresses.bytes;
-  spaces.cards.Install(StateOf(mutator));
-  if (options.check) SendEverythingToChecks(StateOf(mutator));
-  spaces.budget.set_held_back(policy.large_reserve_bytes());
+  policy.set_eden_cap(pacer.eden_cap());
+  collector.Plan();
   provisioner.SizeNursery();
 }
 
@@ -57,14 +89,13 @@ absl::StatusOr<std::unique_ptr<Heap>> CreateHeap(const Options& options, const H
 
   auto impl =
       std::make_unique<HeapImpl>(*checked, host, *encoding, *std::move(addresses), environment);
-  // Opened now, so that a bad path is refused before the run and a later chdir does not matter.
-  if (!options.stats.empty()) {
-    impl->stats_file = std::fopen(options.stats.c_str(), "we");
-    if (impl->stats_file == nullptr) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("stats=", options.stats, ": cannot write the file: ", std::strerror(errno)));
-    }
+  absl::Status status = Open("stats", options.stats, impl->stats_file);
+  if (status.ok()) status = Open("trace", options.trace, impl->trace_file);
+  if (!status.ok()) {
+    if (impl->stats_file != nullptr) std::fclose(impl->stats_file);
+    return status;
   }
+  if (impl->trace_file != nullptr) impl->timeline.Begin(impl->trace_file);
   return HeapImpl::Wrap(std::move(impl));
 }
 

@@ -4,66 +4,78 @@
 #include <cstdint>
 #include <optional>
 
+#include "heap/allocator.h"
 #include "heap/heap_impl.h"
+#include "heap/turn.h"
 #include "tenure/mutator.h"
 
 namespace tenure {
 
 using internal::AddressOf;
-using internal::HeapImpl;
+using internal::LockedHeap;
 using internal::MutatorImpl;
 using internal::Object;
 
 uint32_t Mutator::AssignHash(const void* object) {
-  HeapImpl& heap = MutatorImpl::HeapOf(*this);
-  heap.checker.RequireObject(object, "IdentityHash");
+  const LockedHeap heap(*this);
+  heap->checker.RequireObject(object, "IdentityHash");
+  // Another thread may have got here first.
+  if (const uint64_t given = internal::HighHeader(object) >> internal::kHeaderHashShift)
+    return given;
   // Each step permutes the 27 bits, so no hash repeats until all have been used.
   constexpr int kBits = 64 - internal::kHeaderHashShift;
   constexpr uint64_t kMask = (uint64_t{1} << kBits) - 1;
-  uint64_t hash = heap.hashes_assigned++ % kMask + 1;
+  uint64_t hash = heap->hashes_assigned++ % kMask + 1;
   for (int round = 0; round < 3; ++round) {
     hash = hash * 0x4F1'BBCD & kMask;
     hash ^= hash >> (kBits / 2 + 1);
   }
-  internal::HeaderOf(object) |= hash << internal::kHeaderHashShift;
+  internal::FlipHighHeader(object, hash << internal::kHeaderHashShift);
   return hash;
 }
 
 void* Mutator::PinObject(const void* object) {
-  HeapImpl& heap = MutatorImpl::HeapOf(*this);
-  heap.checker.RequireObject(object, "Pin");
+  MutatorImpl& self = MutatorImpl::Of(*this);
+  internal::HeapImpl& heap = self.heap;
   const auto is_young = [&](Object candidate) {
     return heap.spaces.nursery.region().Contains(candidate.start());
   };
   Object original = Object::FromReference(AddressOf(object));
-  if (is_young(original)) {
-    heap.checker.ForbidCollecting("pinning a young object");
-    if (state_.no_collect_depth != 0) return nullptr;
-    internal::HandleTable& handles = heap.roots.handles();
-    const uint64_t handle = handles.Add(original.reference(), SlotKind::kPointer);
-    const std::optional<Object> copy = heap.allocator.CopyToOld(handle);
-    // Making room for the copy may have promoted the original, which then stays where it is.
-    original = Object::FromReference(handles.Get(handle));
-    if (copy) {
-      heap.pauses.Begin();
-      if (is_young(original) && heap.collector.Replace(original, *copy)) {
-        original = *copy;
-      } else {
-        heap.spaces.old.Free(*copy);
-      }
-      heap.pauses.End(true);
-    }
-    handles.Release(handle);
-    if (is_young(original)) return nullptr;
+  if (!is_young(original)) {
+    const LockedHeap lock(heap);
+    heap.checker.RequireObject(object, "Pin");
+    heap.roots.Pin(original.reference());
+    return original.payload();
   }
+
+  internal::Turn turn(self, "pinning a young object");
+  heap.checker.RequireObject(object, "Pin");
+  if (!turn.may_collect()) return nullptr;
+  internal::HandleTable& handles = heap.roots.handles();
+  const uint64_t handle = handles.Add(original.reference(), SlotKind::kPointer);
+  turn.Stop();  // No other thread may write the original once it has been copied.
+  const std::optional<Object> copy = internal::Allocator(self, turn).CopyToOld(handle);
+  // Making room for the copy may have promoted the original, which then stays where it is.
+  original = Object::FromReference(handles.Get(handle));
+  bool is_replaced = false;
+  if (copy && is_young(original)) {
+    turn.Stop();
+    heap.collector.PlanReplacement(original, *copy);
+    heap.scheduler.Minor(internal::Cause::kPin);
+    is_replaced = heap.collector.EndReplacement();
+  }
+  if (is_replaced) original = *copy;
+  if (copy && !is_replaced) heap.spaces.old.Free(*copy);
+  handles.Release(handle);
+  if (is_young(original)) return nullptr;
   heap.roots.Pin(original.reference());
   return original.payload();
 }
 
 void Mutator::Unpin(const void* object) {
-  HeapImpl& heap = MutatorImpl::HeapOf(*this);
-  if (!heap.roots.Unpin(AddressOf(object))) {
-    heap.checker.Fail(
+  const LockedHeap heap(*this);
+  if (!heap->roots.Unpin(AddressOf(object))) {
+    heap->checker.Fail(
         "Unpin was given an object that is not pinned. Pass the address that Pin returned, once "
         "for "
         "each call of Pin.");
@@ -71,28 +83,28 @@ void Mutator::Unpin(const void* object) {
 }
 
 void Mutator::AddExternalBytes(ptrdiff_t bytes) {
-  HeapImpl& heap = MutatorImpl::HeapOf(*this);
-  heap.roots.native_owners().AddExternalBytes(bytes);
-  heap.allocator.NoteExternalBytes();
+  const LockedHeap heap(*this);
+  heap->roots.native_owners().AddExternalBytes(bytes);
+  if (internal::Allocator::IsExternalCollectionDue(*heap))
+    MutatorImpl::Of(*this).member.buffer.Close();
 }
 
 bool Mutator::AddFinalizer(const void* object, FinalizerCallback callback, void* context) {
-  HeapImpl& heap = MutatorImpl::HeapOf(*this);
-  heap.checker.RequireObject(object, "AddFinalizer");
-  return heap.roots.finalizers().Add({const_cast<void*>(object), callback, context, 0});
+  const LockedHeap heap(*this);
+  heap->checker.RequireObject(object, "AddFinalizer");
+  return heap->roots.finalizers().Add({const_cast<void*>(object), callback, context, 0});
 }
 
 size_t Mutator::pending_finalizers() const {
-  return MutatorImpl::HeapOf(const_cast<Mutator&>(*this)).roots.finalizers().due_count();
+  return LockedHeap(*this)->roots.finalizers().due_count();
 }
 
 // Nothing is held across a callback, so one may longjmp out or call this again.
 size_t Mutator::RunFinalizers(size_t most) {
-  HeapImpl& heap = MutatorImpl::HeapOf(*this);
-  heap.checker.ForbidCollecting("running finalizers");
+  LockedHeap(*this)->checker.ForbidCollecting("running finalizers");
   size_t count = 0;
   for (; count < most; ++count) {
-    const auto entry = heap.roots.finalizers().TakeDue();
+    const auto entry = LockedHeap(*this)->roots.finalizers().TakeDue();
     if (!entry) break;
     entry->callback(*this, entry->object, entry->context);
   }
@@ -100,9 +112,8 @@ size_t Mutator::RunFinalizers(size_t most) {
 }
 
 void Mutator::FinalizeAll() {
-  HeapImpl& heap = MutatorImpl::HeapOf(*this);
-  heap.checker.ForbidCollecting("running finalizers");
-  heap.roots.finalizers().Close();
+  LockedHeap(*this)->checker.ForbidCollecting("running finalizers");
+  LockedHeap(*this)->roots.finalizers().Close();
   RunFinalizers();
 }
 

@@ -32,8 +32,10 @@ absl::Status CheckHost(const Options& options, const Host& host) {
   if (options.pause_target && options.pause_target->count() != 0) {
     const std::string target = "pause_target=" + FormatDuration(*options.pause_target);
     if (!host.uses_barriers) return refuse(target, kNoBarriers);
-    return absl::UnimplementedError(
-        absl::StrCat(target, ": marking is not incremental, so the only value is off"));
+    if (options.mode == Mode::kSemispace) {
+      return refuse(target,
+                    "mode=semispace copies everything in one pause, so its only value is off");
+    }
   }
   return absl::OkStatus();
 }
@@ -60,8 +62,26 @@ absl::StatusOr<Options> CheckOptions(Options options, const Host& host) {
       CheckRange("address_space", options.address_space, kMinAddressSpace, kMaxAddressSpace));
   status.Update(CheckRange("nursery", options.nursery, kMinNursery, kMaxHeapLimit / 2));
   status.Update(CheckNurseryFits(options, options.heap_limit.value_or(kMaxHeapLimit)));
+  if (options.gc_threads < 1 || options.gc_threads > kMaxGcThreads) {
+    status.Update(absl::InvalidArgumentError(
+        absl::StrCat("gc_threads=", options.gc_threads, ": it must be from 1 to ", kMaxGcThreads)));
+  }
+  if (options.pause_target &&
+      (options.pause_target->count() < 0 || *options.pause_target > kMaxPauseTarget)) {
+    status.Update(absl::InvalidArgumentError(absl::StrCat(
+        "pause_target: it must be off, or from 1ns to ", FormatDuration(kMaxPauseTarget))));
+  }
+  if (!options.trace.empty() && options.trace == options.stats) {
+    status.Update(absl::InvalidArgumentError(
+        absl::StrCat("trace=", options.trace, ": stats is written to the same file")));
+  }
   if (!status.ok()) return status;
   return options;
+}
+
+std::chrono::nanoseconds PauseTargetOf(const Options& checked, const Host& host) {
+  const bool can_slice = host.uses_barriers && checked.mode != Mode::kSemispace;
+  return checked.pause_target.value_or(std::chrono::milliseconds(can_slice ? 10 : 0));
 }
 
 }  // namespace tenure::internal

@@ -14,6 +14,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
+#include "heap/option_rules.h"
 #include "heap/quantities.h"
 
 namespace tenure {
@@ -29,6 +30,18 @@ absl::StatusOr<Mode> ParseMode(absl::string_view text) {
     if (Squash(text) == ModeName(mode)) return mode;
   }
   return absl::InvalidArgumentError("expected generational, semispace or marksweep");
+}
+
+absl::StatusOr<uint64_t> ParseThreads(absl::string_view text) {
+  absl::StatusOr<uint64_t> count = internal::ParseCount(text);
+  if (count.ok() && *count >= 1 && *count <= internal::kMaxGcThreads) return count;
+  return absl::InvalidArgumentError(
+      absl::StrCat("expected a whole number from 1 to ", internal::kMaxGcThreads));
+}
+
+absl::StatusOr<std::string> ParsePath(absl::string_view text) {
+  if (text.empty()) return absl::InvalidArgumentError("expected the path of a file");
+  return std::string(text);
 }
 
 template <class Member, class Value>
@@ -47,14 +60,12 @@ absl::Status Set(Options& options, const std::string& name, absl::string_view va
   if (name == "seed") return Assign(options.seed, internal::ParseCount(value));
   if (name == "check") return Assign(options.check, internal::ParseSwitch(value));
   if (name == "log") return Assign(options.log, internal::ParseSwitch(value));
-  if (name == "stats") {
-    if (value.empty()) return absl::InvalidArgumentError("expected the path of a file");
-    options.stats = std::string(value);
-    return absl::OkStatus();
-  }
+  if (name == "gcthreads") return Assign(options.gc_threads, ParseThreads(value));
+  if (name == "stats") return Assign(options.stats, ParsePath(value));
+  if (name == "trace") return Assign(options.trace, ParsePath(value));
   return absl::NotFoundError(
       "unknown name; the options are mode, heap_limit, address_space, nursery, pause_target, "
-      "stress, seed, check, log and stats");
+      "gc_threads, stress, seed, check, log, stats and trace");
 }
 
 }  // namespace
@@ -101,11 +112,13 @@ std::string Options::ToString() const {
   if (address_space) items.push_back("address_space=" + FormatSize(*address_space));
   if (nursery) items.push_back("nursery=" + FormatSize(*nursery));
   if (pause_target) items.push_back("pause_target=" + internal::FormatDuration(*pause_target));
+  if (gc_threads != 1) items.push_back(absl::StrCat("gc_threads=", gc_threads));
   if (stress != 0) items.push_back(absl::StrCat("stress=", stress));
   if (seed != 0) items.push_back(absl::StrCat("seed=", seed));
   if (check) items.emplace_back("check=1");
   if (log) items.emplace_back("log=1");
   if (!stats.empty()) items.push_back("stats=" + stats);
+  if (!trace.empty()) items.push_back("trace=" + trace);
   return absl::StrJoin(items, ",");
 }
 

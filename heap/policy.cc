@@ -15,7 +15,9 @@ Policy::Policy(const Options& options, size_t heap_limit)
 
 size_t Policy::eden_bytes() const {
   if (fixed_nursery_) return RoundDown(*fixed_nursery_, kWordBytes);
-  return eden_.eden_bytes(max_eden_bytes_);
+  // Stopping other threads takes tens of microseconds, so it must be rare.
+  const size_t shared_bytes = mutators_ > 1 ? std::bit_ceil(mutators_) * 4 * kMiB : 0;
+  return std::min(std::max(eden_.eden_bytes(max_eden_bytes()), shared_bytes), max_eden_bytes());
 }
 
 size_t Policy::half_bytes(size_t used_bytes) const {
@@ -26,12 +28,12 @@ size_t Policy::half_bytes(size_t used_bytes) const {
 
 void Policy::AfterMinor(const MinorOutcome& outcome) {
   ageing_.AfterMinor(outcome);
-  if (!fixed_nursery_) eden_.AfterMinor(outcome, max_eden_bytes_);
+  if (!fixed_nursery_) eden_.AfterMinor(outcome, max_eden_bytes());
 }
 
 void Policy::AfterMajor(size_t live_bytes, size_t tenured_bytes, size_t external_bytes) {
   live_bytes_ = live_bytes;
-  young_live_bytes_ = live_bytes - tenured_bytes;
+  young_live_bytes_ = Excess(live_bytes, tenured_bytes);
   // Each collection of `semispace` traces non-moving objects too, so its room follows all of them.
   half_room_bytes_ = is_limit_given_ ? 3 * live_bytes : live_bytes / 2;
   external_trigger_bytes_ =
@@ -41,7 +43,7 @@ void Policy::AfterMajor(size_t live_bytes, size_t tenured_bytes, size_t external
                                                           : std::max(live_bytes / 4 * 3, 4 * kMiB));
   // With its survivor halves and its reserve, eden takes nearly three times its size.
   const size_t eden_bytes = is_limit_given_ ? room_bytes() / 8 : 8 * kMiB + live_bytes / 4;
-  max_eden_bytes_ = std::bit_floor(std::clamp(eden_bytes, kMinEdenBytes, kMaxEdenBytes));
+  roomy_eden_bytes_ = std::bit_floor(std::clamp(eden_bytes, kMinEdenBytes, kMaxEdenBytes));
 }
 
 void Policy::Reset() {

@@ -1,6 +1,6 @@
 // When to collect, and how big the nursery should be.
 //
-// Decisions come from counted bytes and never from the clock, so a run can be replayed.
+// Decisions come from counted bytes. What depends on the clock is in Pacer.
 #ifndef TENURE_HEAP_POLICY_H_
 #define TENURE_HEAP_POLICY_H_
 
@@ -23,6 +23,8 @@ class Policy {
   Policy(const Options& options, size_t heap_limit);
 
   void set_heap_limit(size_t bytes) { heap_limit_ = bytes; }
+  void set_eden_cap(size_t bytes) { eden_cap_ = bytes; }
+  void set_mutators(size_t count) { mutators_ = count; }
 
   bool has_fixed_nursery() const { return fixed_nursery_.has_value(); }
   size_t eden_bytes() const;
@@ -47,12 +49,18 @@ class Policy {
   void AfterMinor(const MinorOutcome& outcome);
   void AfterMajor(size_t live_bytes, size_t tenured_bytes, size_t external_bytes);
   // Returns true when it is time to try the nursery again.
-  bool AfterAllocatingOld(size_t bytes) { return eden_.AfterAllocatingOld(bytes, max_eden_bytes_); }
+  bool AfterAllocatingOld(size_t bytes) {
+    return eden_.AfterAllocatingOld(bytes, max_eden_bytes());
+  }
   // Starts again from a small nursery.
   void Reset();
 
  private:
+  size_t max_eden_bytes() const { return std::min(roomy_eden_bytes_, eden_cap_); }
+
   size_t heap_limit_;
+  size_t eden_cap_ = kMaxEdenBytes;
+  size_t mutators_ = 1;
   const bool is_limit_given_;
   const bool compacts_;
   const std::optional<size_t> fixed_nursery_;
@@ -62,7 +70,7 @@ class Policy {
   size_t half_room_bytes_ = 0;
   size_t major_trigger_bytes_ = 0;
   size_t external_trigger_bytes_ = 0;
-  size_t max_eden_bytes_ = 0;
+  size_t roomy_eden_bytes_ = 0;
   EdenTuner eden_;
   AgeingTuner ageing_;
 };

@@ -11,8 +11,6 @@ namespace {
 constexpr size_t kLeastUsefulEdenBytes = 32 * kKiB;
 constexpr size_t kLeastHalfBytes = 64 * kKiB;
 
-size_t Excess(size_t a, size_t b) { return a - std::min(a, b); }
-
 }  // namespace
 
 bool Provisioner::SizeNursery(size_t withheld_bytes) {
@@ -88,6 +86,11 @@ void Provisioner::MakeAvailable(size_t bytes) {
   spaces_.large.ReleaseDownTo(Excess(spaces_.large.idle_bytes(), missing()));
   spaces_.old.ReleaseDownTo(
       Excess(spaces_.old.free_blocks(), RoundUp(missing(), kBlockBytes) / kBlockBytes));
+}
+
+size_t Provisioner::idle_bytes() const {
+  return spaces_.large.idle_bytes() +
+         Excess(spaces_.old.free_blocks(), spaces_.old.reserved_blocks()) * kBlockBytes;
 }
 
 void Provisioner::ReleaseIdle(size_t kept_bytes) {

@@ -26,6 +26,7 @@ class Provisioner {
   // Gives idle memory back to the OS until `bytes` of the budget are available, or none is idle.
   void MakeAvailable(size_t bytes);
 
+  size_t idle_bytes() const;
   // Gives back idle memory beyond `kept_bytes`.
   void ReleaseIdle(size_t kept_bytes);
   // Gives back all that holds no object, the nursery's room included.

@@ -10,11 +10,12 @@ namespace tenure {
 namespace internal {
 namespace {
 
-HeapImpl& HeapForRootChange(Mutator& mutator) {
-  HeapImpl& heap = MutatorImpl::HeapOf(mutator);
-  heap.checker.ForbidInCallbacks("changing a root");
-  return heap;
-}
+class RootChange : public LockedHeap {
+ public:
+  explicit RootChange(Mutator& mutator) : LockedHeap(mutator) {
+    (*this)->checker.ForbidInCallbacks("changing a root");
+  }
+};
 
 HandleTable& TableOf(HeapImpl& heap, uint64_t id) {
   if (!heap.roots.handles().IsValid(id)) {
@@ -29,14 +30,14 @@ HandleTable& TableOf(HeapImpl& heap, uint64_t id) {
 }  // namespace
 
 void CheckRooted(Mutator& mutator, uint64_t word, SlotKind kind) {
-  HeapForRootChange(mutator).checker.CheckValue(word, kind, "the value being rooted");
+  RootChange(mutator)->checker.CheckValue(word, kind, "the value being rooted");
 }
 
 template <SlotKind kKind>
 void CheckNewLocal(Mutator& mutator, uint64_t word) {
   CheckRooted(mutator, word, kKind);
   const HeapImpl& heap = MutatorImpl::HeapOf(mutator);
-  const Range stack = heap.roots.local_stack(kKind);
+  const Range stack = MutatorImpl::Of(mutator).roots.stack(kKind);
   if (StateOf(mutator).locals[static_cast<int>(kKind)].top < stack.end()) return;
   heap.checker.Fail(absl::StrCat("more than ", stack.bytes / kWordBytes,
                                  " Locals are alive. Keep so many references in a RootRange, in "
@@ -57,35 +58,35 @@ void FailOutOfOrder(Mutator& mutator, const char* what) {
 }
 
 uint64_t NewHandle(Mutator& mutator, uint64_t word, SlotKind kind) {
+  const LockedHeap heap(mutator);
   CheckRooted(mutator, word, kind);
-  return MutatorImpl::HeapOf(mutator).roots.handles().Add(word, kind);
+  return heap->roots.handles().Add(word, kind);
 }
 
 uint64_t GetHandle(Mutator& mutator, uint64_t id) {
-  return TableOf(MutatorImpl::HeapOf(mutator), id).Get(id);
+  return TableOf(*LockedHeap(mutator), id).Get(id);
 }
 
 void SetHandle(Mutator& mutator, uint64_t id, uint64_t word) {
-  HandleTable& table = TableOf(MutatorImpl::HeapOf(mutator), id);
+  const LockedHeap heap(mutator);
+  HandleTable& table = TableOf(*heap, id);
   CheckRooted(mutator, word, table.kind(id));
   table.Set(id, word);
 }
 
 // Allowed in an after-trace callback, where dead objects' native parts are freed.
-void ReleaseHandle(Mutator& mutator, uint64_t id) {
-  TableOf(MutatorImpl::HeapOf(mutator), id).Release(id);
-}
+void ReleaseHandle(Mutator& mutator, uint64_t id) { TableOf(*LockedHeap(mutator), id).Release(id); }
 
 RangeRecord* AddRange(Mutator& mutator, const char* name, void* begin, const void* top,
                       SlotKind kind) {
-  return HeapForRootChange(mutator).roots.ranges().Add({name != nullptr ? name : "RootRange",
-                                                        static_cast<Word*>(begin),
-                                                        static_cast<Word* const*>(top), kind});
+  return RootChange(mutator)->roots.ranges().Add({name != nullptr ? name : "RootRange",
+                                                  static_cast<Word*>(begin),
+                                                  static_cast<Word* const*>(top), kind});
 }
 
 // Likewise.
 void RemoveRange(Mutator& mutator, RangeRecord* range) {
-  MutatorImpl::HeapOf(mutator).roots.ranges().Remove(range);
+  LockedHeap(mutator)->roots.ranges().Remove(range);
 }
 
 void RebaseRange(RangeRecord* range, void* begin) { range->begin = static_cast<Word*>(begin); }
@@ -93,7 +94,7 @@ void RebaseRange(RangeRecord* range, void* begin) { range->begin = static_cast<W
 void SuspendRange(RangeRecord* range) { range->suspended = true; }
 
 void ResumeRange(Mutator& mutator, RangeRecord* range) {
-  HeapForRootChange(mutator).roots.ranges().Resume(range);
+  RootChange(mutator)->roots.ranges().Resume(range);
 }
 
 }  // namespace internal

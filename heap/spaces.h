@@ -2,6 +2,7 @@
 #ifndef TENURE_HEAP_SPACES_H_
 #define TENURE_HEAP_SPACES_H_
 
+#include <chrono>
 #include <cstddef>
 
 #include "absl/container/flat_hash_set.h"
@@ -13,7 +14,9 @@
 #include "heap/environment.h"
 #include "inspect/heap_view.h"
 #include "nursery/nursery.h"
+#include "oldgen/backlog.h"
 #include "oldgen/large_space.h"
+#include "oldgen/mark_team.h"
 #include "oldgen/marker.h"
 #include "oldgen/old_space.h"
 #include "oldgen/tenured_range.h"
@@ -29,12 +32,17 @@ struct Spaces {
   // What the non-moving objects take, dead or alive.
   size_t tenured_bytes() const { return old.occupied_bytes() + large.occupied_bytes(); }
 
+  // What the barrier lets through during marking: every address of the heap, and some others.
+  ValueFilter marking_filter() const;
+
   const Stopper stopper;
   const Mode mode;
+  const std::chrono::nanoseconds pause_target;  // Zero is `off`.
   // Whether the checker imitates generations, so that a VM can get its barriers right before moves.
   const bool rehearses_barriers;
   const AddressSpace addresses;
   const Encoding encoding;
+  const size_t fixed_bytes;  // What the budget pays for the tables that do not grow.
   Budget budget;
   TypeTable types;
   TenuredRange tenured;
@@ -43,6 +51,8 @@ struct Spaces {
   LargeSpace large;
   WeakEdges weak;
   Marker marker;
+  MarkTeam team;
+  Backlog backlog;
   Nursery nursery;
   absl::flat_hash_set<Address> newborn;  // See HeapView.
   const HeapView view;

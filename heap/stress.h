@@ -24,6 +24,8 @@ class StressSchedule {
     return random_() % 8 == 0 ? Collection::kMajor : Collection::kMinor;
   }
 
+  bool Toss() { return random_() % 2 == 0; }
+
  private:
   uint64_t period_;
   uint64_t left_;

@@ -11,18 +11,19 @@ namespace tenure::internal {
 
 class TraceResult final : public Liveness {
  public:
-  TraceResult(const Spaces& spaces, bool has_marked)
-      : spaces_(spaces),
-        from_space_(ReferencesInto(spaces.nursery.from_space())),
-        has_marked_(has_marked) {}
+  enum class After { kMinor, kMarking, kCondemning };
 
-  bool is_minor() const override { return !has_marked_; }
+  TraceResult(const Spaces& spaces, After after)
+      : spaces_(spaces), from_space_(ReferencesInto(spaces.nursery.from_space())), after_(after) {}
+
+  bool is_minor() const override { return after_ == After::kMinor; }
 
  private:
   bool UpdateSlot(void* slot, SlotKind kind) const override {
     Word& word = *static_cast<Word*>(slot);
     const Address reference = spaces_.encoding.Decode(word, kind);
-    if (!from_space_.Contains(reference)) return !has_marked_ || spaces_.marker.IsLive(reference);
+    if (after_ == After::kCondemning) return !spaces_.view.IsCondemned(reference);
+    if (!from_space_.Contains(reference)) return is_minor() || spaces_.marker.IsLive(reference);
     const Object object = Object::FromReference(reference);
     if (!object.is_forwarded()) return false;
     word += object.forwarded_reference() - reference;  // Any tag stays as it is.
@@ -37,7 +38,7 @@ class TraceResult final : public Liveness {
 
   const Spaces& spaces_;
   const Range from_space_;
-  const bool has_marked_;
+  const After after_;
 };
 
 }  // namespace tenure::internal

@@ -5,6 +5,20 @@
 #include "absl/strings/str_format.h"
 
 namespace tenure::internal {
+namespace {
+
+constexpr char kBarrierAdvice[] =
+    "Write the slot with Mutator::Store, StoreAt, Copy or Fill; for a native buffer, use StoreIn "
+    "or Retrace; for a suspended RootRange, call Resume first.";
+
+}  // namespace
+
+std::string DiagnoseUnmarked(const std::string& subject, const std::string& target) {
+  return absl::StrFormat(
+      "missed barrier during marking: %s points at an old %s that marking has not seen, and would "
+      "free. %s",
+      subject, target, kBarrierAdvice);
+}
 
 std::string Diagnose(Finding::Kind kind, const std::string& subject, Address reference,
                      const std::string& target) {
@@ -12,9 +26,8 @@ std::string Diagnose(Finding::Kind kind, const std::string& subject, Address ref
     case Finding::Kind::kMissedBarrier:
       return absl::StrFormat(
           "missed barrier: %s points at a young %s, and the next minor collection would not see "
-          "it. Write the slot with Mutator::Store, StoreAt, Copy or Fill; for a native buffer, use "
-          "StoreIn or Retrace; for a suspended RootRange, call Resume first.",
-          subject, target);
+          "it. %s",
+          subject, target, kBarrierAdvice);
     case Finding::Kind::kStaleReference:
       return absl::StrFormat(
           "stale reference: %s points at %#x, where an object was before it moved or died. A raw "

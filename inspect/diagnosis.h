@@ -13,6 +13,9 @@ namespace tenure::internal {
 std::string Diagnose(Finding::Kind kind, const std::string& subject, Address reference,
                      const std::string& target);
 
+// For a kMissedBarrier that is found when marking ends.
+std::string DiagnoseUnmarked(const std::string& subject, const std::string& target);
+
 }  // namespace tenure::internal
 
 #endif  // TENURE_INSPECT_DIAGNOSIS_H_

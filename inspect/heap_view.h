@@ -25,6 +25,8 @@ struct HeapView {
 
   // Where the word at `address` is.
   Location Locate(Address address) const;
+  // From the end of an incremental marking until its sweep begins. Buffers may be open.
+  bool IsCondemned(Address reference) const;
 
   const TypeTable& types;
   const Encoding& encoding;

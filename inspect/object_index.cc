@@ -12,6 +12,7 @@ ObjectIndex::ObjectIndex(const HeapView& view)
   Walk(starts_[1].range, &starts_[1]);
   view.old.ForEachStretch([&](Range stretch) { Walk(stretch, &starts_[2]); });
   for (const LargePrefix* prefix = view.large.first(); prefix != nullptr; prefix = prefix->next) {
+    if (view.large.IsCondemned(*prefix)) continue;
     Walk({prefix->object().start(), ObjectBytes(prefix->payload_bytes)}, nullptr);
   }
 }
@@ -32,6 +33,14 @@ void ObjectIndex::Walk(Range stretch, Starts* starts) {
   const TypeSpec* previous = nullptr;
   Address start = stretch.begin;
   while (start < stretch.end()) {
+    const size_t gap_bytes = GapBytesAt(start);
+    if (gap_bytes != 0 && gap_bytes <= stretch.end() - start &&
+        view_.nursery.region().Contains(start)) {
+      stretches_.push_back(Range::Between(stretch.begin, start));
+      start += gap_bytes;
+      stretch = Range::Between(start, stretch.end());
+      continue;
+    }
     const Object object = Object::StartingAt(start);
     if (!IsSound(object, stretch.end(), starts == nullptr)) {
       corruptions_.push_back({object, previous});

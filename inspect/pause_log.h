@@ -6,7 +6,6 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 
 #include "tenure/stats.h"
 
@@ -16,15 +15,8 @@ class PauseLog {
  public:
   using Clock = std::chrono::steady_clock;
 
-  // Starts a pause, unless one is open.
-  void Begin() {
-    if (!start_) start_ = Clock::now();
-  }
-  // Ends the open pause, if there is one.
-  void End(bool collected) {
-    if (start_) Record(Clock::now() - *start_, collected);
-    start_.reset();
-  }
+  // Zero is no target.
+  explicit PauseLog(std::chrono::nanoseconds target) : target_(target) {}
 
   void Record(std::chrono::nanoseconds pause, bool collected);
   void Fill(Stats& stats) const;
@@ -34,7 +26,8 @@ class PauseLog {
   static constexpr int kPrecisionBits = 5;
   static constexpr int kMaxBits = 40;
 
-  std::optional<Clock::time_point> start_;
+  std::chrono::nanoseconds target_;
+  uint64_t over_target_ = 0;
   uint64_t total_ns_ = 0;
   uint64_t max_ns_ = 0;
   uint64_t count_ = 0;

@@ -28,6 +28,10 @@ std::string ToJson(const Stats& stats) {
       member("pause_total_ms", stats.pause_total_ms),
       member("pause_p99_ms", stats.pause_p99_ms),
       member("pause_max_ms", stats.pause_max_ms),
+      member("mark_total_ms", stats.mark_total_ms),
+      member("incremental_steps", stats.incremental_steps),
+      member("forced_completions", stats.forced_completions),
+      member("pauses_over_target", stats.pauses_over_target),
   };
   return absl::StrCat("{\n", absl::StrJoin(members, ",\n"), "\n}\n");
 }

@@ -24,8 +24,12 @@ std::string FieldName(const std::string& name, size_t index) {
 
 class Verifier final : public Tracer, public RootObserver {
  public:
-  Verifier(const HeapView& view, RootSet& roots)
-      : Tracer(VisitReported, VisitWeakReported), view_(view), roots_(roots), index_(view) {}
+  Verifier(const HeapView& view, RootSet& roots, const Marker* marker)
+      : Tracer(VisitReported, VisitWeakReported),
+        view_(view),
+        roots_(roots),
+        marker_(marker),
+        index_(view) {}
 
   std::vector<Finding> Run() {
     for (const auto& [object, previous] : index_.corruptions()) {
@@ -50,6 +54,7 @@ class Verifier final : public Tracer, public RootObserver {
   struct Fault {
     Kind kind;
     Address reference;
+    bool is_unmarked = false;
   };
 
   bool IsYoung(Address reference) const {
@@ -60,11 +65,18 @@ class Verifier final : public Tracer, public RootObserver {
     return view_.cards != nullptr && !IsYoung(object.reference());
   }
 
+  bool IsUnmarked(Address reference) const {
+    return marker_ != nullptr && index_.IsObject(reference) && !marker_->IsLive(reference);
+  }
+
   // `is_seen` says whether a minor collection would visit the slot.
   std::optional<Fault> Check(Word word, SlotKind kind, bool is_seen) const {
     const Address reference = view_.encoding.Decode(word, kind);
     if (reference == 0) return std::nullopt;
     if (index_.IsObject(reference)) {
+      if (IsUnmarked(reference) && !(holder_ && IsUnmarked(holder_->reference()))) {
+        return Fault{Kind::kMissedBarrier, reference, true};
+      }
       if (is_seen || view_.cards == nullptr || !IsYoung(reference)) return std::nullopt;
       return Fault{Kind::kMissedBarrier, reference};
     }
@@ -167,9 +179,17 @@ class Verifier final : public Tracer, public RootObserver {
   }
 
   static void VisitWeakReported(Tracer& tracer, const WeakEdge& edge, const char* name) {
+    const auto& self = static_cast<Verifier&>(tracer);
+    const Address key = self.view_.encoding.Decode(WordOf(edge.key), edge.key.kind);
+    const bool will_be_cleared = (!self.holder_ || self.holder_->has_deferred_weak());
+    const bool is_dying =
+        will_be_cleared && (self.IsUnmarked(key) || (self.holder_ && self.view_.IsCondemned(key)));
     for (WeakSlot weak : {edge.key, edge.value}) {
       if (weak.slot == nullptr) continue;
-      VisitReported(tracer, weak.slot, 1, weak.kind, name);
+      const bool awaits_clearing =
+          will_be_cleared && self.holder_ &&
+          self.view_.IsCondemned(self.view_.encoding.Decode(WordOf(weak), weak.kind));
+      if (!is_dying && !awaits_clearing) VisitReported(tracer, weak.slot, 1, weak.kind, name);
       VisitReported(tracer, &weak.cleared, 1, weak.kind, "cleared value");
     }
   }
@@ -186,7 +206,8 @@ class Verifier final : public Tracer, public RootObserver {
     const std::string subject = field.empty() ? absl::StrCat("an unnamed slot of ", owner)
                                               : absl::StrCat("field '", field, "' of ", owner);
     Add({fault.kind, holder, field, target,
-         Diagnose(fault.kind, subject, fault.reference, target)});
+         fault.is_unmarked ? DiagnoseUnmarked(subject, target)
+                           : Diagnose(fault.kind, subject, fault.reference, target)});
   }
 
   void Add(Finding finding) {
@@ -195,6 +216,7 @@ class Verifier final : public Tracer, public RootObserver {
 
   const HeapView& view_;
   RootSet& roots_;
+  const Marker* marker_;
   const ObjectIndex index_;
   std::optional<Object> holder_;  // Empty while the roots are checked.
   std::string root_owner_;
@@ -204,8 +226,8 @@ class Verifier final : public Tracer, public RootObserver {
 
 }  // namespace
 
-std::vector<Finding> Verify(const HeapView& view, RootSet& roots) {
-  return Verifier(view, roots).Run();
+std::vector<Finding> Verify(const HeapView& view, RootSet& roots, const Marker* dry_marker) {
+  return Verifier(view, roots, dry_marker).Run();
 }
 
 }  // namespace tenure::internal

@@ -5,13 +5,15 @@
 #include <vector>
 
 #include "inspect/heap_view.h"
+#include "oldgen/marker.h"
 #include "roots/root_set.h"
 #include "tenure/finding.h"
 
 namespace tenure::internal {
 
 // Checks every root and every object, reachable or not. It runs callbacks but changes no slot.
-std::vector<Finding> Verify(const HeapView& view, RootSet& roots);
+// Given a marker that has run dry in steps, it also finds what that would lose.
+std::vector<Finding> Verify(const HeapView& view, RootSet& roots, const Marker* dry_marker);
 
 }  // namespace tenure::internal
 

@@ -10,7 +10,7 @@ bool Area::Resize(size_t capacity) {
     const Range added{begin_ + committed_bytes_, bytes - committed_bytes_};
     if (added.bytes > budget_->available() || !Pages::Commit(added)) return false;
     budget_->Charge(added.bytes);
-    if (bytes >= kHugePageBytes && !slides_) Pages::AllowHugePages({begin_, bytes}, true);
+    if (bytes >= kHugePageBytes && !slides_) pages_.PreferHugePages({begin_, bytes});
   } else {
     Pages::Decommit({begin_ + bytes, committed_bytes_ - bytes});
     budget_->Refund(committed_bytes_ - bytes);

@@ -61,6 +61,8 @@ class Evacuator::Visitor {
  public:
   explicit Visitor(Evacuator& evacuator, Address owner = 0) : self_(evacuator), owner_(owner) {}
 
+  static bool Wants(Object /*holder*/) { return true; }
+
   [[gnu::always_inline]] void Pointer(Word* slot) {
     Address reference = *slot;
     if constexpr (kLate) self_.weak_.NoteReached(reference);
@@ -169,14 +171,16 @@ void Evacuator::DrainSemispace() {
 }
 
 Evacuator::Evacuator(const TypeTable& types, const Encoding& encoding, Nursery& nursery,
-                     OldSpace& old, CardTable& cards, WeakEdges& weak, Promoter::Queue queue)
+                     OldSpace& old, CardTable& cards, Backlog& backlog, WeakEdges& weak,
+                     Promoter::Queue queue)
     : types_(types),
       encoding_(encoding),
       nursery_(nursery),
       old_(old),
       cards_(cards),
+      backlog_(backlog),
       weak_(weak),
-      promoter_(old, queue),
+      promoter_(old, backlog, queue),
       young_(ReferencesInto(nursery.region())),
       from_space_(ReferencesInto(nursery.from_space())),
       looks_ahead_(nursery.used_bytes() > kLookAheadFromBytes),
@@ -194,8 +198,9 @@ void Evacuator::Minor(Roots roots, const LargeSpace& large, bool ages) {
   counts_.roots = tracer.slots_visited();
 
   Visitor<Holder::kOld, false> card_visitor(*this);
-  CardScanner scanner(types_, old_, large, cards_.filter(), card_visitor);
+  CardScanner scanner(types_, old_, large, cards_.young_filter(), card_visitor);
   counts_.cards = cards_.TakeDirty([&](std::span<const Range> batch) {
+    backlog_.AddCards(batch);
     scanner.Scan(batch);
     DrainMinor<false>();  // While the copies are still in the cache.
   });

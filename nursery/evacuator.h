@@ -15,6 +15,7 @@
 #include "core/type_table.h"
 #include "nursery/nursery.h"
 #include "nursery/promoter.h"
+#include "oldgen/backlog.h"
 #include "oldgen/large_space.h"
 #include "oldgen/marker.h"
 #include "oldgen/old_space.h"
@@ -41,7 +42,7 @@ class Evacuator final : public LateTrace {
   using Roots = absl::FunctionRef<void(Tracer&)>;
 
   Evacuator(const TypeTable& types, const Encoding& encoding, Nursery& nursery, OldSpace& old,
-            CardTable& cards, WeakEdges& weak, Promoter::Queue queue);
+            CardTable& cards, Backlog& backlog, WeakEdges& weak, Promoter::Queue queue);
 
   // Evacuates what `roots` and the dirty cards reach. When `ages`, objects from eden stay young
   // while they fit in to-space. All others are promoted.
@@ -77,6 +78,7 @@ class Evacuator final : public LateTrace {
   Nursery& nursery_;
   OldSpace& old_;
   CardTable& cards_;
+  Backlog& backlog_;
   WeakEdges& weak_;
   Marker* marker_ = nullptr;
   Promoter promoter_;

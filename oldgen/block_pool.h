@@ -21,6 +21,7 @@ enum class BlockState : uint8_t {
   kReleased,  // No memory behind it.
   kFree,      // Committed and empty.
   kFilling,   // Taken since the last major collection.
+  kUnswept,   // Marking has ended, and its dead objects are still intact.
   kSurvived,  // Had live objects at the last major collection, so may have holes.
 };
 
@@ -40,6 +41,7 @@ class BlockPool {
   [[nodiscard]] bool EnsureFree(size_t count);
   // Takes the lowest free block, of which there must be one. Low blocks let the frontier recede.
   size_t Take();
+  void SetUnswept(size_t block) { states_[block] = BlockState::kUnswept; }
   void SetSurvived(size_t block) { states_[block] = BlockState::kSurvived; }
   void SetFree(size_t block);
   // Releases the highest free blocks until `count` are left.

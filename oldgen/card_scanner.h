@@ -16,22 +16,23 @@
 
 namespace tenure::internal {
 
-// Serves one collection. For `Visitor`, see core/slots.h.
+// Serves one pause. For `Visitor`, see core/slots.h; it also has `Wants(holder)`.
 template <class Visitor>
 class CardScanner {
  public:
-  CardScanner(const TypeTable& types, OldSpace& old, const LargeSpace& large, YoungFilter filter,
+  CardScanner(const TypeTable& types, OldSpace& old, const LargeSpace& large, ValueFilter filter,
               Visitor& visitor)
       : types_(types), old_(old), large_(large), filter_(filter), visitor_(visitor) {}
 
-  // Ranges come in address order. A dirty card anywhere on an object runs its trace callback.
+  // A dirty card anywhere on an object runs its trace callback: once, if ranges are in address
+  // order.
   void Scan(std::span<const Range> batch) {
     for (const Range dirty : batch) {
       if (old_.extent().Contains(dirty.begin)) old_.PrefetchAround(dirty.begin);
     }
     for (const Range dirty : batch) {
       if (array_.Contains(dirty.begin) && dirty.end() <= array_.end()) {
-        GatherYoungSlots(dirty);
+        GatherSlots(dirty);
       } else if (old_.extent().Contains(dirty.begin)) {
         ScanOld(dirty);
       } else {
@@ -56,6 +57,7 @@ class CardScanner {
 
   void ScanOld(Range dirty) {
     old_.ForEachObjectIn(dirty, [&](Object object) {
+      if (!visitor_.Wants(object)) return;
       if (object.small_bytes() <= kWholeObjectBytes) {
         VisitObject(types_, object, visitor_);
       } else {
@@ -69,6 +71,8 @@ class CardScanner {
     VisitGathered();
     const Object object = prefix.object();
     current_pages_ = large_.PagesOf(prefix);
+    array_ = {};
+    if (!visitor_.Wants(object)) return;
     Enter(object);
     const Shape& shape = types_.shapes()[object.type()];
     array_kind_ = shape.array_kind();
@@ -77,10 +81,10 @@ class CardScanner {
                                : Range{};
   }
 
-  // In a big array, which slot of a card is young is unpredictable. So the slots are sifted without
-  // a branch, and visited later, when their targets have been prefetched.
-  void GatherYoungSlots(Range dirty) {
-    const YoungFilter filter = filter_;
+  // In a big array, which slot of a card passes the filter is unpredictable. So the slots are
+  // sifted without a branch, and visited later, when their targets have been prefetched.
+  void GatherSlots(Range dirty) {
+    const ValueFilter filter = filter_;
     for (Word* card = At(dirty.begin); card < At(dirty.end()); card += kCardWords) {
       size_t count = gathered_count_;
 #pragma GCC unroll 8
@@ -109,7 +113,8 @@ class CardScanner {
         EnterLarge(*prefix);
       }
       const Address end = std::min(dirty.end(), current_pages_.end());
-      VisitPart(types_, current_, Range::Between(begin, end), visitor_);
+      const Object object = At<LargePrefix>(current_pages_.begin)->object();
+      if (visitor_.Wants(object)) VisitPart(types_, object, Range::Between(begin, end), visitor_);
       begin = end;
     }
   }
@@ -117,7 +122,7 @@ class CardScanner {
   const TypeTable& types_;
   OldSpace& old_;
   const LargeSpace& large_;
-  const YoungFilter filter_;
+  const ValueFilter filter_;
   Visitor& visitor_;
   Object current_ = Object::StartingAt(0);
   Range current_pages_;  // Of the last large object.

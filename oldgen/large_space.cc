@@ -82,6 +82,7 @@ std::optional<Object> LargeSpace::Allocate(TypeId type, size_t payload_bytes) {
 
   auto* prefix = new (At(Span(begin, end).begin)) LargePrefix();
   prefix->next = objects_;
+  prefix->last_marking = ended_marking_;
   prefix->pages = pages;
   objects_ = prefix;
   return Object::Initialize(AddressOf(&prefix->header), type, payload_bytes);
@@ -90,28 +91,33 @@ std::optional<Object> LargeSpace::Allocate(TypeId type, size_t payload_bytes) {
 LargePrefix* LargeSpace::Find(Address address) const {
   const size_t page = PageOf(address);
   if (!used_.Test(page)) return nullptr;
-  return At<LargePrefix>(Span(0, size_t{prefix_page_[page]} + 1).begin);
+  auto* prefix = At<LargePrefix>(Span(0, size_t{prefix_page_[page]} + 1).begin);
+  return IsCondemned(*prefix) ? nullptr : prefix;
 }
 
-void LargeSpace::Sweep() {
-  const size_t used_before = used_pages_;
-  for (LargePrefix** link = &objects_; *link != nullptr;) {
-    LargePrefix* prefix = *link;
-    if (prefix->marked) {
-      prefix->marked = false;
-      link = &prefix->next;
-      continue;
+void LargeSpace::EndMarking() {
+  ended_marking_ = marking_;
+  unswept_ = &objects_;
+  pages_before_sweep_ = used_pages_;
+}
+
+void LargeSpace::SweepNext() {
+  LargePrefix* prefix = *unswept_;
+  if (prefix == nullptr) {
+    unswept_ = nullptr;
+    // Going on from the last allocation leaves dead objects alone for a while.
+    constexpr size_t kQuarantineBytes = 8 * kMiB;
+    if (!poisons_ || search_from_ > 2 * pages_before_sweep_ + kQuarantineBytes / page_bytes_) {
+      search_from_ = 0;
     }
-    *link = prefix->next;
+  } else if (IsCondemned(*prefix)) {
+    *unswept_ = prefix->next;
     const size_t end = PageOf(AddressOf(prefix)) + 1;
     used_.ClearRange(end - prefix->pages, end);
     used_pages_ -= prefix->pages;
     if (poisons_) Poison(PagesOf(*prefix));
-  }
-  // Going on from the last allocation leaves dead objects alone for a while.
-  constexpr size_t kQuarantineBytes = 8 * kMiB;
-  if (!poisons_ || search_from_ > 2 * used_before + kQuarantineBytes / page_bytes_) {
-    search_from_ = 0;
+  } else {
+    unswept_ = &prefix->next;
   }
 }
 

@@ -20,7 +20,8 @@ struct LargePrefix {
   LargePrefix* next;
   LargePrefix* next_grey;  // These three are the marker's.
   size_t scanned_bytes;
-  bool marked;
+  uint64_t last_marking;  // The number of the last one that reached it, or that ended before it was
+                          // made.
   size_t pages;
   Word unused;
   size_t payload_bytes;
@@ -50,15 +51,27 @@ class LargeSpace {
   // The payload is zero. Fails if the budget, the address space or the OS refuses.
   std::optional<Object> Allocate(TypeId type, size_t payload_bytes);
 
-  // The object whose pages include `address`, which is in extent().
+  // The object whose pages include `address`, which is in extent(), unless it is condemned.
   LargePrefix* Find(Address address) const;
   Range PagesOf(const LargePrefix& prefix) const {
     return {AddressOf(&prefix), prefix.pages * page_bytes_};
   }
   const LargePrefix* first() const { return objects_; }
 
-  // Frees what is not marked, and clears the marks.
-  void Sweep();
+  void BeginMarking() { ++marking_; }
+  bool IsMarked(const LargePrefix& prefix) const {
+    return __atomic_load_n(&prefix.last_marking, __ATOMIC_RELAXED) == marking_;
+  }
+  void Mark(LargePrefix& prefix) const {
+    __atomic_store_n(&prefix.last_marking, marking_, __ATOMIC_RELAXED);
+  }
+  // Condemns what is not marked. It stays in the list, intact, until it is swept.
+  void EndMarking();
+  bool IsCondemned(const LargePrefix& prefix) const { return prefix.last_marking < ended_marking_; }
+  // Frees the next object if it is condemned.
+  void SweepNext();
+  bool is_sweeping() const { return unswept_ != nullptr; }
+
   // Gives idle pages back to the OS until no more than `bytes` of them are left.
   void ReleaseDownTo(size_t bytes);
 
@@ -83,6 +96,10 @@ class LargeSpace {
   Bitmap used_;
   Bitmap committed_;  // The pages that may not be zero.
   LargePrefix* objects_ = nullptr;
+  LargePrefix** unswept_ = nullptr;
+  uint64_t marking_ = 0;
+  uint64_t ended_marking_ = 0;
+  size_t pages_before_sweep_ = 0;
   size_t frontier_ = 0;  // No page from here on is committed.
   size_t search_from_ = 0;
   size_t used_pages_ = 0;

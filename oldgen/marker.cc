@@ -2,102 +2,33 @@
 
 #include <utility>
 
+#include "oldgen/drainer.h"
+
 namespace tenure::internal {
+namespace {
 
-// The marker's inner loop. It keeps its state in registers, so it is only ever inlined.
-//
-// Objects that were allocated or copied together tend to be linked, and a depth-first walk of those
-// runs along memory with predictable branches. Only a jump to somewhere else goes through a short
-// queue, which gives its prefetch time to land.
-class Marker::Drainer {
- public:
-  explicit Drainer(Marker& marker)
-      : marker_(marker), old_(marker.old_references_), top_(marker.top_) {}
-
-  [[gnu::always_inline]] void Run(size_t budget_bytes) {
-    const Shape* const shapes = marker_.types_.shapes();
-    Word* const marks = marker_.marks_.words();
-    size_t bytes = 0;
-    Address queue[kQueueLength] = {};
-    size_t entered = 0;
-    size_t left = 0;
-    Address last = 0;
-    while (true) {
-      Address reference = 0;
-      if (top_ != marker_.stack_ && bytes < budget_bytes) [[likely]] {
-        reference = *--top_;
-        if (!IsNear(last, reference)) {
-          __builtin_prefetch(At(reference - kWordBytes));
-          __builtin_prefetch(marks + (reference - old_.begin) / (kWordBytes * 64), 1);
-          Address& entry = queue[entered++ % kQueueLength];
-          std::swap(entry, reference);
-          if (entered - left <= kQueueLength) continue;
-          ++left;
-        }
-      } else if (entered != left) {
-        reference = queue[left++ % kQueueLength];
-      } else {
-        break;
-      }
-
-      const size_t bit = (reference - old_.begin) / kWordBytes;
-      Word* const word = marks + bit / 64;
-      if ((*word >> bit % 64 & 1) != 0) continue;
-      Stream(std::exchange(last, reference), reference);
-      const Object object = Object::FromReference(reference);
-      const Shape& shape = shapes[object.type()];
-      const size_t words = object.small_bytes() / kWordBytes;
-      bytes += object.small_bytes();
-      if (words < 64) [[likely]] {
-        const Word mask = (Word{1} << words) - 1;
-        word[0] |= mask << bit % 64;
-        word[1] |= mask >> 1 >> (63 - bit % 64);
-      } else {
-        Bitmap(marks).SetRange(bit, bit + words);
-      }
-      if (!VisitShape(shape, object, *this)) [[unlikely]] {
-        marker_.top_ = top_;
-        VisitAnyObject(marker_.types_, object, marker_);
-        top_ = marker_.top_;
-      }
+struct SoleMarks {
+  static Word HeaderOf(Object object) { return object.header(); }
+  void Prefetch(size_t bit) const { __builtin_prefetch(words + bit / 64, 1); }
+  bool Test(size_t bit) const { return Bitmap(words).Test(bit); }
+  [[gnu::always_inline]] void Set(size_t bit, size_t count) const {
+    if (count >= 64) [[unlikely]] {
+      return Bitmap(words).SetRange(bit, bit + count);
     }
-    marker_.top_ = top_;
-    marker_.small_bytes_ += bytes;
+    const Word mask = (Word{1} << count) - 1;
+    words[bit / 64] |= mask << bit % 64;
+    words[bit / 64 + 1] |= mask >> 1 >> (63 - bit % 64);
   }
 
-  [[gnu::always_inline]] void Pointer(const Word* slot) { marker_.Push(*slot, old_, top_); }
-  [[gnu::always_inline]] void Tagged(const Word* slot) {
-    marker_.Push(marker_.encoding_.Decode(*slot, SlotKind::kTagged), old_, top_);
-  }
-
- private:
-  // Prefetches ahead of a walk along memory, in whichever direction it goes.
-  [[gnu::always_inline]] void Stream(Address last, Address reference) {
-    if (!IsNear(last, reference)) {
-      steps_along_ = 0;
-      return;
-    }
-    const Address step = reference > last ? kCacheLineBytes : 0 - kCacheLineBytes;
-    __builtin_prefetch(At(reference + step * kStreamLines));
-    if (++steps_along_ == 2) [[unlikely]] {
-      for (size_t line = 1; line < kStreamLines; ++line)
-        __builtin_prefetch(At(reference + step * line));
-    }
-  }
-  static bool IsNear(Address a, Address b) { return a - b + kNearBytes <= 2 * kNearBytes; }
-
-  static constexpr size_t kStreamLines = 24;
-  static constexpr size_t kQueueLength = 16;
-  static constexpr size_t kNearBytes = kKiB;
-
-  Marker& marker_;
-  const Range old_;
-  Address* top_;
-  size_t steps_along_ = 0;
+  Word* words;
 };
 
+}  // namespace
+
 void Marker::DrainStack(Marker& /*visitor*/, size_t stop_at_bytes) {
-  Drainer(*this).Run(stop_at_bytes - small_bytes_);
+  if (deferred_.is_waiting()) return DrainStack<Marker>(*this, stop_at_bytes);
+  SoleMarks marks{marks_.words()};
+  small_bytes_ += Drainer(*this, marks).Run(Excess(stop_at_bytes, small_bytes_));
 }
 
 Marker::Marker(const TypeTable& types, const Encoding& encoding, OldSpace& old, LargeSpace& large,
@@ -113,42 +44,78 @@ Marker::Marker(const TypeTable& types, const Encoding& encoding, OldSpace& old, 
       top_(stack_),
       next_overflowed_(At<uint32_t>(table)) {}
 
-void Marker::Begin() {
-  old_references_ = ReferencesInto(old_.extent());
-  large_extent_ = large_.extent();
+void Marker::Begin(bool is_incremental) {
+  is_incremental_ = is_incremental;
+  large_.BeginMarking();
   marks_ = old_.marks();
   small_bytes_ = 0;
   large_bytes_ = 0;
+  RefreshExtents();
+}
+
+void Marker::RefreshExtents() {
+  old_references_ = ReferencesInto(old_.extent());
+  large_extent_ = large_.extent();
 }
 
 bool Marker::Step(size_t budget_bytes) { return Step(*this, budget_bytes); }
 
-void Marker::End() {
-  old_.FinishMarking(small_bytes_);
-  large_.Sweep();
+void Marker::End(size_t adopted_bytes, bool sweeps_at_once) {
+  old_.EndMarking(small_bytes_ + adopted_bytes, sweeps_at_once);
+  large_.EndMarking();
+  if (!sweeps_at_once) return;
+  while (old_.is_sweeping()) old_.SweepNext();
+  while (large_.is_sweeping()) large_.SweepNext();
 }
 
-bool Marker::IsLive(Address reference) const {
-  const Object object = Object::FromReference(reference);
-  if (old_references_.Contains(reference)) return old_.IsMarked(object);
-  return !large_extent_.Contains(reference) || LargePrefix::Of(object)->marked;
+void Marker::Custom(Object object, const TypeSpec& spec) {
+  holder_ = object;
+  RunTraceCallback(object, spec, *this);
+  holder_.reset();
+}
+
+void Marker::Weak(const WeakEdge& edge) {
+  if (!(is_incremental_ ? Defer(edge) : weak_.Add(edge, 0))) VisitAsStrong(edge, *this);
+}
+
+// Fails if the edge is as good as strong.
+bool Marker::Defer(const WeakEdge& edge) {
+  const auto unmarked = [&](const WeakSlot& weak) {
+    const Address reference = weak.slot != nullptr ? encoding_.Decode(WordOf(weak), weak.kind) : 0;
+    return IsLive(reference) ? 0 : reference;
+  };
+  const Address key = unmarked(edge.key);
+  return key != 0 && deferred_.Add(holder_, key, unmarked(edge.value));
 }
 
 void Marker::GreyLarge(Object object) {
   LargePrefix* prefix = LargePrefix::Of(object);
-  if (prefix->marked) return;
-  prefix->marked = true;
+  if (large_.IsMarked(*prefix)) return;
+  large_.Mark(*prefix);
   prefix->scanned_bytes = 0;
   prefix->next_grey = grey_large_;
   grey_large_ = prefix;
   large_bytes_ += object.bytes();
+  deferred_.waiters().NoteReached(object.reference());
+}
+
+Marker::Chunk Marker::TakeLargeChunk() {
+  LargePrefix* prefix = grey_large_;
+  const Object object = prefix->object();
+  const TypeSpec& spec = types_.spec(object.type());
+  const Chunk chunk{object, {object.reference() + prefix->scanned_bytes, kChunkBytes}};
+  prefix->scanned_bytes += kChunkBytes;
+  if (prefix->scanned_bytes >= (spec.element_fields.empty() ? spec.fixed_bytes : object.bytes())) {
+    grey_large_ = prefix->next_grey;
+  }
+  return chunk;
 }
 
 void Marker::NoteOverflow(Object object) {
-  if (old_.IsMarked(object)) return;
-  marks_.Set(old_.BitOf(object.start()));
-  // Its one bit already covers it, so the rescan will not count it.
-  if (object.small_bytes() == kWordBytes) small_bytes_ += kWordBytes;
+  const size_t bit = old_.BitOf(object.start());
+  if (marks_.TestShared(bit) || marks_.SetShared(bit / 64, Word{1} << bit % 64) != 0) return;
+  small_bytes_ += kWordBytes;
+  deferred_.waiters().NoteReached(object.reference());
   const uint32_t block = (object.reference() - old_references_.begin) / kBlockBytes;
   if (next_overflowed_[block] != 0) return;
   next_overflowed_[block] = first_overflowed_ != 0 ? first_overflowed_ : block + 1;

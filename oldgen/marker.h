@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "core/address.h"
 #include "core/bitmap.h"
@@ -19,6 +20,7 @@
 #include "core/type_table.h"
 #include "oldgen/large_space.h"
 #include "oldgen/old_space.h"
+#include "roots/deferred_weak.h"
 #include "roots/weak_edges.h"
 
 namespace tenure::internal {
@@ -33,7 +35,12 @@ class Marker {
   Marker(const TypeTable& types, const Encoding& encoding, OldSpace& old, LargeSpace& large,
          WeakEdges& weak, Address table, Range stack);
 
-  void Begin();
+  // When `is_incremental`, weak edges go to deferred() instead of to WeakEdges.
+  void Begin(bool is_incremental);
+  void StopDeferring() { is_incremental_ = false; }
+  DeferredWeak& deferred() { return deferred_; }
+  // After any allocation or promotion since Begin.
+  void RefreshExtents();
 
   // Marks until nothing is grey, and returns true, or until about `budget_bytes` are scanned.
   bool Step(size_t budget_bytes = SIZE_MAX);
@@ -41,12 +48,16 @@ class Marker {
   template <class Visitor>
   bool Step(Visitor& visitor, size_t budget_bytes);
 
-  // Frees what was not marked.
-  void End();
+  // Condemns what is neither marked nor among the `adopted_bytes` that others have marked.
+  void End(size_t adopted_bytes, bool sweeps_at_once);
 
   size_t marked_bytes() const { return small_bytes_ + large_bytes_; }
   // True too for a reference to anything but a non-moving object.
-  bool IsLive(Address reference) const;
+  bool IsLive(Address reference) const {
+    const Object object = Object::FromReference(reference);
+    if (old_references_.Contains(reference)) return old_.IsMarked(object);
+    return !large_extent_.Contains(reference) || large_.IsMarked(*LargePrefix::Of(object));
+  }
 
   // Ignores a reference to anything but a non-moving object.
   [[gnu::always_inline]] void Grey(Address reference) { Push(reference, old_references_, top_); }
@@ -54,15 +65,23 @@ class Marker {
   // The marker is its own visitor.
   void Pointer(const Word* slot) { Grey(*slot); }
   void Tagged(const Word* slot) { Grey(encoding_.Decode(*slot, SlotKind::kTagged)); }
-  void Custom(Object object, const TypeSpec& spec) { RunTraceCallback(object, spec, *this); }
-  void Weak(const WeakEdge& edge) {
-    if (!weak_.Add(edge, 0)) VisitAsStrong(edge, *this);
-  }
+  void Custom(Object object, const TypeSpec& spec);
+  void Weak(const WeakEdge& edge);
 
  private:
+  template <class Worker, class Marks>
+  friend class Drainer;
+  friend class MarkTeam;
+
   static constexpr size_t kChunkBytes = 4 * kKiB;
 
-  class Drainer;
+  struct Chunk {
+    Object object;
+    Range part;
+  };
+
+  void VisitGeneral(Object object) { VisitAnyObject(types_, object, *this); }
+  bool Defer(const WeakEdge& edge);
 
   [[gnu::always_inline]] void Push(Address reference, Range old_references, Address*& top) {
     if (old_references.Contains(reference)) {
@@ -79,7 +98,7 @@ class Marker {
   template <class Visitor>
   void DrainStack(Visitor& visitor, size_t stop_at_bytes);
   template <class Visitor>
-  size_t ScanLargeChunk(Visitor& visitor);
+  void Scan(const Chunk& chunk, Visitor& visitor) const;
   template <class Visitor>
   void RescanOverflowedBlock(Visitor& visitor);
   template <class Visitor>
@@ -87,10 +106,12 @@ class Marker {
     const size_t bit = old_.BitOf(object.start());
     marks_.SetRange(bit, bit + object.small_bytes() / kWordBytes);
     small_bytes_ += object.small_bytes();
+    deferred_.waiters().NoteReached(object.reference());
     VisitObject(types_, object, visitor);
   }
 
   void GreyLarge(Object object);
+  Chunk TakeLargeChunk();
   void NoteOverflow(Object object);
   Range TakeOverflowedBlock();
 
@@ -111,6 +132,9 @@ class Marker {
   uint32_t first_overflowed_ = 0;
   size_t small_bytes_ = 0;
   size_t large_bytes_ = 0;
+  bool is_incremental_ = false;
+  DeferredWeak deferred_;
+  std::optional<Object> holder_;  // The one whose trace callback is running.
 };
 
 template <class Visitor>
@@ -121,10 +145,14 @@ bool Marker::Step(Visitor& visitor, size_t budget_bytes) {
     if (top_ != stack_) {
       DrainStack(visitor, before + std::min(budget_bytes, SIZE_MAX - before));
     } else if (grey_large_ != nullptr) {
-      work = ScanLargeChunk(visitor);
+      Scan(TakeLargeChunk(), visitor);
+      work = kChunkBytes;
     } else if (first_overflowed_ != 0) {
       RescanOverflowedBlock(visitor);
       work = kBlockBytes;
+    } else if (deferred_.waiters().has_woken()) {
+      Grey(deferred_.waiters().TakeWoken());
+      work = kWordBytes;
     } else {
       return true;
     }
@@ -142,32 +170,27 @@ void Marker::DrainStack(Visitor& visitor, size_t stop_at_bytes) {
 }
 
 template <class Visitor>
-size_t Marker::ScanLargeChunk(Visitor& visitor) {
-  LargePrefix* prefix = grey_large_;
-  const Object object = prefix->object();
-  const TypeSpec& spec = types_.spec(object.type());
-  const Range chunk{object.reference() + prefix->scanned_bytes, kChunkBytes};
-  const bool is_first = prefix->scanned_bytes == 0;
-  prefix->scanned_bytes += kChunkBytes;
-  if (prefix->scanned_bytes >= (spec.element_fields.empty() ? spec.fixed_bytes : object.bytes())) {
-    grey_large_ = prefix->next_grey;
+void Marker::Scan(const Chunk& chunk, Visitor& visitor) const {
+  const TypeSpec& spec = types_.spec(chunk.object.type());
+  if (chunk.part.begin == chunk.object.reference() && spec.trace != nullptr) {
+    visitor.Custom(chunk.object, spec);
   }
-  if (is_first && spec.trace != nullptr) visitor.Custom(object, spec);
-  VisitPart(types_, object, chunk, visitor);
-  return kChunkBytes;
+  VisitPart(types_, chunk.object, chunk.part, visitor);
 }
 
 template <class Visitor>
 void Marker::RescanOverflowedBlock(Visitor& visitor) {
+  const size_t stop_at_bytes = small_bytes_ + 2 * kBlockBytes;
   old_.ForEachObjectIn(TakeOverflowedBlock(), [&](Object object) {
     const size_t bit = old_.BitOf(object.start());
     if (!marks_.Test(bit)) return;
     if (object.small_bytes() == kWordBytes) {
       VisitObject(types_, object, visitor);  // Its grey and black look alike.
     } else if (!marks_.Test(bit + 1)) {
+      small_bytes_ -= kWordBytes;  // NoteOverflow counted the first word.
       Blacken(object, visitor);
     }
-    DrainStack(visitor, SIZE_MAX);
+    DrainStack(visitor, stop_at_bytes);
   });
 }
 

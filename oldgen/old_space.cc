@@ -74,8 +74,8 @@ Range OldSpace::ClaimInBlock(SizeClass size_class, size_t bytes) {
 Range OldSpace::Claim(SizeClass size_class, size_t bytes, Source source) {
   Cursor& cursor = cursors_[size_class];
   if (source != Source::kWholeBlocks) {
-    if (!FindHoleInBlock(cursor, bytes) && !FindHoleInLaterBlock(cursor, bytes) &&
-        !TakeFreeBlock(cursor, source)) {
+    if (!FindHoleInBlock(cursor, bytes) && !FindHoleInLaterBlock(cursor, bytes, search_blocks_) &&
+        !TakeFreeBlock(cursor, source) && !FindHoleInLaterBlock(cursor, bytes, SIZE_MAX)) {
       return {};
     }
   } else if (cursor.hole_end - cursor.free < bytes) {
@@ -101,6 +101,18 @@ void OldSpace::Retire(SizeClass size_class, Range filled) {
   starts_.Set(begin);
 }
 
+void OldSpace::Lease(SizeClass size_class, Range run) {
+  cursors_[size_class].free = run.end();
+  used_.SetRange(BitOf(run.begin), BitOf(run.end()));
+}
+
+void OldSpace::EndLease(SizeClass size_class, Range run, Range filled) {
+  used_.ClearRange(BitOf(filled.end()), BitOf(run.end()));
+  const Address free = cursors_[size_class].free;
+  Retire(size_class, filled);
+  if (free != run.end()) cursors_[size_class].free = free;  // Another lease has followed.
+}
+
 void OldSpace::Free(Object object) {
   occupied_bytes_ -= object.bytes();
   used_.ClearRange(BitOf(object.start()), BitOf(object.start() + object.bytes()));
@@ -120,10 +132,11 @@ bool OldSpace::FindHoleInBlock(Cursor& cursor, size_t bytes) const {
   return false;
 }
 
-bool OldSpace::FindHoleInLaterBlock(Cursor& cursor, size_t bytes) {
-  while (cursor.next_to_sweep < sweep_end_) {
+bool OldSpace::FindHoleInLaterBlock(Cursor& cursor, size_t bytes, size_t most_blocks) {
+  while (cursor.next_to_sweep < sweep_end_ && most_blocks != 0) {
     const size_t block = cursor.next_to_sweep++;
     if (blocks_.state(block) != BlockState::kSurvived || IsOwned(block)) continue;
+    --most_blocks;
     cursor.block = block;
     cursor.free = cursor.hole_end = base_ + block * kBlockBytes;
     if (FindHoleInBlock(cursor, bytes)) return true;
@@ -157,7 +170,7 @@ void OldSpace::RestartSweep() {
       blocks_.SetSurvived(block);
     }
   }
-  sweep_end_ = blocks_.frontier();
+  if (!is_sweeping()) sweep_end_ = unswept_end_ = blocks_.frontier();
 }
 
 size_t OldSpace::StartOfObjectAt(size_t bit) {
@@ -180,36 +193,42 @@ size_t OldSpace::StartOfObjectAt(size_t bit) {
   }
 }
 
-void OldSpace::PoisonUnmarked(size_t block) {
+void OldSpace::PoisonCondemned(size_t block) {
   Word dead[kBlockBitmapWords];
   for (size_t i = 0, index = block * kBlockBitmapWords; i < kBlockBitmapWords; ++i, ++index) {
-    dead[i] = used_.words()[index] & ~marks_.words()[index];
+    dead[i] = marks_.words()[index] & ~used_.words()[index];
   }
   Bitmap(dead).ForEachRun(0, kBlockBits, [&](size_t begin, size_t end) {
     Poison({AddressOfBit(block * kBlockBits + begin), (end - begin) * kWordBytes});
   });
 }
 
-void OldSpace::FinishMarking(size_t marked_bytes) {
+void OldSpace::EndMarking(size_t marked_bytes, bool sweeps_at_once) {
   // Cursors that stay where they are leave dead objects alone for a while.
   for (Cursor& cursor : cursors_) {
-    if (!poisons_) cursor = {};
+    if (!poisons_ || !sweeps_at_once) cursor = {};
     cursor.next_to_sweep = 0;
   }
-  for (size_t block = 0; block < blocks_.frontier(); ++block) {
-    if (!blocks_.InUse(block)) continue;
-    if (poisons_) PoisonUnmarked(block);
-    const size_t end = (block + 1) * kBlockBits;
-    if (marks_.FindSet(block * kBlockBits, end) != end || IsOwned(block)) {
-      blocks_.SetSurvived(block);
-    } else {
-      blocks_.SetFree(block);
-    }
-    std::fill_n(used_.words() + block * kBlockBitmapWords, kBlockBitmapWords, 0);
+  sweep_end_ = 0;
+  unswept_end_ = blocks_.frontier();
+  for (size_t block = 0; block < unswept_end_; ++block) {
+    if (blocks_.InUse(block)) blocks_.SetUnswept(block);
   }
   std::swap(used_, marks_);
-  sweep_end_ = blocks_.frontier();
   occupied_bytes_ = marked_bytes;
+}
+
+void OldSpace::SweepNext() {
+  const size_t block = sweep_end_++;
+  if (blocks_.state(block) != BlockState::kUnswept) return;
+  if (poisons_) PoisonCondemned(block);
+  const size_t end = (block + 1) * kBlockBits;
+  if (used_.FindSet(block * kBlockBits, end) != end || IsOwned(block)) {
+    blocks_.SetSurvived(block);
+  } else {
+    blocks_.SetFree(block);
+  }
+  std::fill_n(marks_.words() + block * kBlockBitmapWords, kBlockBitmapWords, 0);
 }
 
 }  // namespace tenure::internal

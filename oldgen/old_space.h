@@ -11,6 +11,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include "barrier/card_table.h"
 #include "core/address.h"
@@ -69,18 +70,33 @@ class OldSpace {
   Range ClaimAdjacent(SizeClass size_class, size_t bytes);
   // Ends a run. `filled` is whole objects, and what follows them can be claimed again.
   void Retire(SizeClass size_class, Range filled);
+  // Sets a claimed run aside for a mutator, so that its class can have others meanwhile.
+  void Lease(SizeClass size_class, Range run);
+  // Retire, for such a run.
+  void EndLease(SizeClass size_class, Range run, Range filled);
   // Takes back an object that nothing refers to.
   void Free(Object object);
-  // Makes every hole available again. No run may be open.
+  // Makes every hole available again. Only leased runs may be open.
   void RestartSweep();
+  // A search for a hole takes a free block instead, if it can, once it has looked in this many.
+  void set_search_blocks(size_t count) { search_blocks_ = count; }
 
   size_t BitOf(Address address) const { return (address - base_) / kWordBytes; }
   Bitmap marks() const { return marks_; }
   bool IsUsed(Address address) const { return used_.Test(BitOf(address)); }
-  bool IsMarked(Object object) const { return marks_.Test(BitOf(object.start())); }
+  bool IsMarked(Object object) const { return marks_.TestShared(BitOf(object.start())); }
 
-  // Frees what is not marked, and clears the marks. No run may be open.
-  void FinishMarking(size_t marked_bytes);
+  // Condemns what is not marked. No run may be open. With `sweeps_at_once`, nothing is allocated
+  // before the sweep has ended.
+  void EndMarking(size_t marked_bytes, bool sweeps_at_once);
+  // Until the sweep begins.
+  bool IsCondemned(Object object) const {
+    return blocks_.state((object.start() - base_) / kBlockBytes) == BlockState::kUnswept &&
+           !IsUsed(object.start());
+  }
+  // Frees a block or offers its holes to allocation, and clears its marks.
+  void SweepNext();
+  bool is_sweeping() const { return sweep_end_ < unswept_end_; }
 
   // Calls `function(range)` for each stretch of objects.
   template <class Function>
@@ -126,10 +142,10 @@ class OldSpace {
   Address AddressOfBit(size_t bit) const { return base_ + bit * kWordBytes; }
   size_t StartOfObjectAt(size_t bit);
   bool FindHoleInBlock(Cursor& cursor, size_t bytes) const;
-  bool FindHoleInLaterBlock(Cursor& cursor, size_t bytes);
+  bool FindHoleInLaterBlock(Cursor& cursor, size_t bytes, size_t most_blocks);
   bool TakeFreeBlock(Cursor& cursor, Source source);
   bool IsOwned(size_t block) const;
-  void PoisonUnmarked(size_t block);
+  void PoisonCondemned(size_t block);
 
   Address base_;
   Pages pages_;
@@ -139,7 +155,9 @@ class OldSpace {
   Bitmap starts_;
   BlockPool blocks_;
   std::array<Cursor, kSizeClasses> cursors_;
-  size_t sweep_end_ = 0;  // No block from here on has survived a collection.
+  size_t sweep_end_ = 0;  // No block from here on offers its holes.
+  size_t unswept_end_ = 0;
+  size_t search_blocks_ = SIZE_MAX;
   size_t reserved_blocks_ = 0;
   size_t occupied_bytes_ = 0;
   bool poisons_;

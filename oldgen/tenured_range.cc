@@ -20,7 +20,7 @@ bool TenuredRange::Extend(End end, size_t bytes) {
   if (!Pages::Commit(Span(end, accessible, wanted))) return false;
   // A small space never pays for a huge page.
   if (const size_t huge_from = std::max(accessible, kHugePageBytes); huge_from < wanted) {
-    Pages::AllowHugePages(Span(end, huge_from, wanted), true);
+    pages_.PreferHugePages(Span(end, huge_from, wanted));
     has_huge_pages_[end] = true;
   }
   accessible = wanted;
@@ -39,7 +39,7 @@ void TenuredRange::Truncate(End end, size_t bytes) {
 
 void TenuredRange::Release(End end, size_t near, size_t far) {
   // Otherwise the kernel would in time fill the gap again, to rebuild a huge page.
-  if (has_huge_pages_[end]) Pages::AllowHugePages(Span(end, 0, accessible_bytes_[end]), false);
+  if (has_huge_pages_[end]) Pages::ForbidHugePages(Span(end, 0, accessible_bytes_[end]));
   has_huge_pages_[end] = false;
   if (poisons_) AllowToSanitizer(Span(end, near, far));
   pages_.Release(Span(end, near, far));

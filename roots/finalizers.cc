@@ -37,6 +37,11 @@ void Finalizers::TraceYoung(Tracer& tracer) {
   for (Entry& entry : watched_.recent()) tracer.Visit(entry.object);
 }
 
+bool Finalizers::AnyIsDead(const Liveness& liveness) const {
+  return std::any_of(watched_.all().begin(), watched_.all().end(),
+                     [&](Entry entry) { return !liveness.Update(entry.object); });
+}
+
 size_t Finalizers::Revive(LateTrace& trace, const Liveness& liveness) {
   may_be_young_ = may_be_young_ && std::any_of(due_.begin(), due_.end(), [&](const Entry& entry) {
                     return liveness.IsYoung(entry.object);

@@ -40,6 +40,13 @@ void HandleTable::TraceAll(Tracer& tracer) {
   }
 }
 
+void HandleTable::TraceNext(Tracer& tracer, size_t count) {
+  for (; count != 0 && is_passing(); --count) {
+    Entry& entry = entries_[--unpassed_];
+    TraceSlots(tracer, &entry.word, 1, entry.kind, "Handle");
+  }
+}
+
 void HandleTable::TraceRecent(Tracer& tracer) {
   for (const uint32_t index : recent_) {
     TraceSlots(tracer, &entries_[index].word, 1, entries_[index].kind, "Handle");

@@ -27,6 +27,10 @@ class HandleTable {
   void Release(uint64_t id);
 
   void TraceAll(Tracer& tracer);
+  // The same in steps, for the entries that exist now.
+  void BeginPass() { unpassed_ = entries_.size(); }
+  bool is_passing() const { return unpassed_ != 0; }
+  void TraceNext(Tracer& tracer, size_t count);
   // Only those that may point at a young object.
   void TraceRecent(Tracer& tracer);
   // After a collection: forgets the entries that no longer do.
@@ -45,6 +49,7 @@ class HandleTable {
   std::vector<Entry> entries_;
   std::vector<uint32_t> free_;
   std::vector<uint32_t> recent_;
+  size_t unpassed_ = 0;
 };
 
 }  // namespace tenure::internal

@@ -29,6 +29,19 @@ size_t NativeOwners::ReleaseDead(const Liveness& liveness) {
   });
 }
 
+void NativeOwners::BeginReleasing() {
+  recent_external_bytes_ = 0;
+  watched_.BeginSweep();
+}
+
+void NativeOwners::ReleaseNextIf(absl::FunctionRef<bool(Address reference)> is_dead) {
+  watched_.SweepNext([&](const Entry& entry) {
+    if (!is_dead(AddressOf(entry.object))) return false;
+    Release(Object::FromReference(AddressOf(entry.object)));
+    return true;
+  });
+}
+
 void NativeOwners::ReleaseAll() {
   for (const Entry& entry : watched_.TakeAll()) {
     Release(Object::FromReference(AddressOf(entry.object)));

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 
+#include "absl/functional/function_ref.h"
 #include "core/object.h"
 #include "core/type_table.h"
 #include "roots/watch_list.h"
@@ -26,6 +27,10 @@ class NativeOwners {
   void Release(Object object);
   // Returns the count visited.
   size_t ReleaseDead(const Liveness& liveness);
+  // The same in steps, for the objects that exist now, none of which may be young.
+  void BeginReleasing();
+  bool is_releasing() const { return watched_.is_sweeping(); }
+  void ReleaseNextIf(absl::FunctionRef<bool(Address reference)> is_dead);
   void ReleaseAll();
 
  private:

@@ -10,16 +10,18 @@
 namespace tenure::internal {
 namespace {
 
-void TraceRanges(const std::list<RangeRecord>& ranges, Tracer& tracer, const Stopper& stopper) {
-  for (const RangeRecord& range : ranges) {
-    if (*range.top < range.begin) {
-      stopper.Stop(
-          absl::StrCat("the top of RootRange '", range.name,
-                       "' is below its beginning. When its slots move, call Rebase and update "
-                       "the top before the next allocation."));
-    }
-    TraceSlots(tracer, range.begin, *range.top - range.begin, range.kind, range.name);
+size_t SlotCount(const RangeRecord& range, const Stopper& stopper) {
+  if (*range.top < range.begin) {
+    stopper.Stop(
+        absl::StrCat("the top of RootRange '", range.name,
+                     "' is below its beginning. When its slots move, call Rebase and update "
+                     "the top before the next allocation."));
   }
+  return *range.top - range.begin;
+}
+
+void Trace(const RangeRecord& range, Tracer& tracer, const Stopper& stopper) {
+  TraceSlots(tracer, range.begin, SlotCount(range, stopper), range.kind, range.name);
 }
 
 }  // namespace
@@ -31,18 +33,53 @@ RangeRecord* RangeList::Add(const RangeRecord& record) {
 }
 
 void RangeList::Remove(RangeRecord* range) {
+  LeavePass(range);
   (range->settled ? settled_ : unsettled_).erase(range->position);
 }
 
 void RangeList::Resume(RangeRecord* range) {
+  LeavePass(range);
   if (range->settled) unsettled_.splice(unsettled_.end(), settled_, range->position);
   range->suspended = false;
   range->settled = false;
 }
 
-void RangeList::TraceUnsettled(Tracer& tracer) { TraceRanges(unsettled_, tracer, stopper_); }
+void RangeList::TraceUnsettled(Tracer& tracer) {
+  for (const RangeRecord& range : unsettled_) Trace(range, tracer, stopper_);
+}
 
-void RangeList::TraceSettled(Tracer& tracer) { TraceRanges(settled_, tracer, stopper_); }
+void RangeList::TraceSettled(Tracer& tracer) {
+  for (const RangeRecord& range : settled_) Trace(range, tracer, stopper_);
+}
+
+void RangeList::TraceSuspended(Tracer& tracer) {
+  for (const RangeRecord& range : unsettled_) {
+    if (range.suspended) Trace(range, tracer, stopper_);
+  }
+}
+
+void RangeList::BeginPass() {
+  next_to_pass_ = settled_.begin();
+  passed_slots_ = 0;
+}
+
+void RangeList::LeavePass(RangeRecord* range) {
+  if (!is_passing() || &*next_to_pass_ != range) return;
+  ++next_to_pass_;
+  passed_slots_ = 0;
+}
+
+void RangeList::TraceNext(Tracer& tracer, size_t count) {
+  while (count != 0 && is_passing()) {
+    RangeRecord& range = *next_to_pass_;
+    const size_t left = Excess(SlotCount(range, stopper_), passed_slots_);
+    const size_t slots = std::min(count, left);
+    TraceSlots(tracer, range.begin + passed_slots_, slots, range.kind, range.name);
+    passed_slots_ += slots;
+    if (slots == left) LeavePass(&range);
+    count = Excess(count, slots + 1);
+  }
+}
 
 void RangeList::Settle(const Liveness& liveness) {
   for (auto next = unsettled_.begin(); next != unsettled_.end();) {
@@ -50,7 +87,8 @@ void RangeList::Settle(const Liveness& liveness) {
     range.settled = range.suspended && std::none_of(range.begin, *range.top, [&](Word word) {
                       return IsYoung(liveness, word, range.kind);
                     });
-    if (range.settled) settled_.splice(settled_.end(), unsettled_, range.position);
+    // At the front, where a pass has been already.
+    if (range.settled) settled_.splice(settled_.begin(), unsettled_, range.position);
   }
 }
 

@@ -31,14 +31,24 @@ class RangeList {
 
   void TraceUnsettled(Tracer& tracer);
   void TraceSettled(Tracer& tracer);
+  // The same in steps, for the ranges that are settled now and stay so.
+  void BeginPass();
+  bool is_passing() const { return next_to_pass_ != settled_.end(); }
+  void TraceNext(Tracer& tracer, size_t count);
+  // Those that Settle may settle.
+  void TraceSuspended(Tracer& tracer);
   // After a collection: settles the ranges that minor collections can now skip.
   void Settle(const Liveness& liveness);
 
  private:
+  void LeavePass(RangeRecord* range);
+
   const Stopper& stopper_;
   // Lists, because moving a record between them during a collection must not allocate.
   std::list<RangeRecord> unsettled_;
   std::list<RangeRecord> settled_;
+  std::list<RangeRecord>::iterator next_to_pass_ = settled_.end();
+  size_t passed_slots_ = 0;  // Of that range.
 };
 
 }  // namespace tenure::internal

@@ -7,28 +7,6 @@
 #include "core/slots.h"
 
 namespace tenure::internal {
-namespace {
-
-constexpr SlotKind kSlotKinds[] = {SlotKind::kPointer, SlotKind::kTagged};
-
-}  // namespace
-
-RootSet::RootSet(const TypeTable& types, MutatorState& mutator, Range local_memory,
-                 const Stopper& stopper)
-    : types_(types),
-      mutator_(mutator),
-      local_memory_(local_memory),
-      ranges_(stopper),
-      native_owners_(types) {
-  for (const SlotKind kind : kSlotKinds) {
-    mutator.locals[static_cast<int>(kind)] = {local_stack(kind).begin, local_stack(kind).end()};
-  }
-}
-
-Range RootSet::local_stack(SlotKind kind) const {
-  const size_t bytes = local_memory_.bytes / 2;
-  return {local_memory_.begin + static_cast<int>(kind) * bytes, bytes};
-}
 
 bool RootSet::Unpin(Address reference) {
   const auto pin = pin_counts_.find(reference);
@@ -48,10 +26,11 @@ bool RootSet::RemoveCallback(uint64_t id) {
 }
 
 void RootSet::TraceUnbarriered(Tracer& tracer, RootObserver* observer) {
-  for (const SlotKind kind : kSlotKinds) {
-    const Address begin = local_stack(kind).begin;
-    const Address top = mutator_.locals[static_cast<int>(kind)].top;
-    TraceSlots(tracer, At(begin), (top - begin) / kWordBytes, kind, "Local");
+  for (const MutatorRoots* mutator : mutators_) {
+    for (const SlotKind kind : kSlotKinds) {
+      const Range locals = mutator->locals(kind);
+      TraceSlots(tracer, At(locals.begin), locals.bytes / kWordBytes, kind, "Local");
+    }
   }
   ranges_.TraceUnsettled(tracer);
   for (const Callback& callback : callbacks_) {
@@ -59,9 +38,18 @@ void RootSet::TraceUnbarriered(Tracer& tracer, RootObserver* observer) {
     if (observer != nullptr) observer->BeginRoots(callback.name, false);
     callback.roots(tracer, callback.context);
   }
-  if (staged_) {
-    if (observer != nullptr) observer->BeginRoots(types_.spec(staged_->type()).name, false);
-    TraceObject(types_, *staged_, tracer);
+  for (const MutatorRoots* mutator : mutators_) {
+    const std::optional<Object> staged = mutator->staged();
+    if (!staged) continue;
+    if (observer != nullptr) observer->BeginRoots(types_.spec(staged->type()).name, false);
+    TraceObject(types_, *staged, tracer);
+  }
+}
+
+void RootSet::TracePins(Tracer& tracer) {
+  for (const auto& [reference, count] : pin_counts_) {
+    Word* pinned = At(reference);
+    tracer.Visit(pinned, "pin");
   }
 }
 
@@ -70,10 +58,7 @@ void RootSet::TraceAll(Tracer& tracer, RootObserver* observer) {
   if (observer != nullptr) observer->BeginRoots("", false);
   handles_.TraceAll(tracer);
   finalizers_.TraceDue(tracer, false);
-  for (const auto& [reference, count] : pin_counts_) {
-    Word* pinned = At(reference);
-    tracer.Visit(pinned, "pin");
-  }
+  TracePins(tracer);
   if (observer != nullptr) observer->BeginRoots("", true);
   ranges_.TraceSettled(tracer);
 }
@@ -84,6 +69,29 @@ void RootSet::TraceForMinor(Tracer& tracer) {
   finalizers_.TraceDue(tracer, true);
 }
 
+void RootSet::TraceToEndMarking(Tracer& tracer) {
+  TraceUnbarriered(tracer, nullptr);
+  handles_.TraceRecent(tracer);
+  finalizers_.TraceDue(tracer, false);
+  TracePins(tracer);
+}
+
+void RootSet::TraceSettling(Tracer& tracer) {
+  handles_.TraceRecent(tracer);
+  ranges_.TraceSuspended(tracer);
+}
+
+void RootSet::Settle(const Liveness& liveness) {
+  handles_.ForgetOld(liveness);
+  ranges_.Settle(liveness);
+}
+
+void RootSet::RunAfterTraceCallbacks(const Liveness& liveness) {
+  for (const Callback& callback : callbacks_) {
+    if (callback.after_trace != nullptr) callback.after_trace(liveness, callback.context);
+  }
+}
+
 size_t RootSet::Finish(WeakEdges& weak, LateTrace& trace, const Liveness& liveness) {
   weak.TraceEphemerons(trace, liveness);
   weak.Settle(Clear::kBeforeRevival, trace, liveness);
@@ -91,11 +99,8 @@ size_t RootSet::Finish(WeakEdges& weak, LateTrace& trace, const Liveness& livene
   weak.TraceEphemerons(trace, liveness);
   weak.Settle(Clear::kAfterRevival, trace, liveness);
   visits += weak.Reset() + native_owners_.ReleaseDead(liveness);
-  handles_.ForgetOld(liveness);
-  ranges_.Settle(liveness);
-  for (const Callback& callback : callbacks_) {
-    if (callback.after_trace != nullptr) callback.after_trace(liveness, callback.context);
-  }
+  Settle(liveness);
+  RunAfterTraceCallbacks(liveness);
   return visits;
 }
 

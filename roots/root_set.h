@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <map>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +12,7 @@
 #include "core/type_table.h"
 #include "roots/finalizers.h"
 #include "roots/handle_table.h"
+#include "roots/mutator_roots.h"
 #include "roots/native_owners.h"
 #include "roots/range_list.h"
 #include "roots/weak_edges.h"
@@ -32,23 +32,21 @@ class RootObserver {
 
 class RootSet {
  public:
-  // The slots of `mutator`'s Locals go in `local_memory`.
-  RootSet(const TypeTable& types, MutatorState& mutator, Range local_memory,
-          const Stopper& stopper);
+  RootSet(const TypeTable& types, const Stopper& stopper)
+      : types_(types), ranges_(stopper), native_owners_(types) {}
+
+  void AddMutator(const MutatorRoots& roots) { mutators_.push_back(&roots); }
+  void RemoveMutator(const MutatorRoots& roots) { std::erase(mutators_, &roots); }
 
   HandleTable& handles() { return handles_; }
   RangeList& ranges() { return ranges_; }
   Finalizers& finalizers() { return finalizers_; }
   NativeOwners& native_owners() { return native_owners_; }
-  Range local_stack(SlotKind kind) const;
 
   // Pinned objects are in non-moving space, and are roots.
   void Pin(Address reference) { ++pin_counts_[reference]; }
   bool Unpin(Address reference);
   bool IsPinned(Address reference) const { return pin_counts_.contains(reference); }
-
-  // The object under construction on an allocation's slow path.
-  void set_staged(std::optional<Object> staged) { staged_ = staged; }
 
   // Exactly one of the two callbacks is not null.
   uint64_t AddCallback(std::string name, RootCallback roots, AfterTraceCallback after_trace,
@@ -58,6 +56,13 @@ class RootSet {
   void TraceAll(Tracer& tracer, RootObserver* observer = nullptr);
   // Skips the roots that are known to point at no young object.
   void TraceForMinor(Tracer& tracer);
+  // The same, with pins and all queued finalizers. What is left is in the passes of `handles()` and
+  // `ranges()`, or was given to TraceSettling.
+  void TraceToEndMarking(Tracer& tracer);
+  // The roots that collections may skip after the next Settle.
+  void TraceSettling(Tracer& tracer);
+  void Settle(const Liveness& liveness);
+  void RunAfterTraceCallbacks(const Liveness& liveness);
   // Ends tracing: ephemerons, weak references, finalizers, release hooks and after-trace callbacks,
   // in that order. Returns the count of visits to the first four.
   size_t Finish(WeakEdges& weak, LateTrace& trace, const Liveness& liveness);
@@ -73,17 +78,16 @@ class RootSet {
 
   // The roots that have no barrier, and so are part of every collection.
   void TraceUnbarriered(Tracer& tracer, RootObserver* observer);
+  void TracePins(Tracer& tracer);
 
   const TypeTable& types_;
-  const MutatorState& mutator_;
-  Range local_memory_;
+  std::vector<const MutatorRoots*> mutators_;
   HandleTable handles_;
   RangeList ranges_;
   Finalizers finalizers_;
   NativeOwners native_owners_;
   // Ordered, so that a replayed run marks in the same order.
   std::map<Address, size_t> pin_counts_;
-  std::optional<Object> staged_;
   std::vector<Callback> callbacks_;
   uint64_t next_callback_id_ = 1;
 };

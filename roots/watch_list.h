@@ -17,6 +17,7 @@ class WatchList {
  public:
   void Add(const Entry& entry) { entries_.push_back(entry); }
   size_t size() const { return entries_.size(); }
+  std::span<const Entry> all() const { return entries_; }
   std::span<Entry> recent() { return std::span(entries_).subspan(old_count_); }
 
   // Removes the dead, after calling `on_dead(entry)`. Allocates nothing. Returns the count visited.
@@ -38,14 +39,27 @@ class WatchList {
     return visited;
   }
 
+  // A sweep in steps, of the entries that are here now, none of which may be young.
+  void BeginSweep() { unswept_ = old_count_ = entries_.size(); }
+  bool is_sweeping() const { return unswept_ != 0; }
+  // Removes the next entry if `release_if_dead(entry)`.
+  template <class Function>
+  void SweepNext(Function release_if_dead) {
+    if (!release_if_dead(entries_[--unswept_])) return;
+    entries_[unswept_] = entries_[--old_count_];
+    entries_[old_count_] = entries_.back();
+    entries_.pop_back();
+  }
+
   std::vector<Entry> TakeAll() {
-    old_count_ = 0;
+    unswept_ = old_count_ = 0;
     return std::exchange(entries_, {});
   }
 
  private:
   std::vector<Entry> entries_;
   size_t old_count_ = 0;  // The entries before this are old.
+  size_t unswept_ = 0;
 };
 
 }  // namespace tenure::internal

@@ -1,7 +1,4 @@
-// The weak references and ephemerons that one collection has come across.
-//
-// An ephemeron whose key has not been reached waits in a hash table under the key's address, and
-// reaching an object wakes those that wait for it. So chains take linear work in any order.
+// The weak references and ephemerons that one collection has come across, within one pause.
 #ifndef TENURE_ROOTS_WEAK_EDGES_H_
 #define TENURE_ROOTS_WEAK_EDGES_H_
 
@@ -12,6 +9,7 @@
 #include "core/encoding.h"
 #include "core/scratch_array.h"
 #include "roots/late_trace.h"
+#include "roots/waiters.h"
 #include "tenure/tracer.h"
 
 namespace tenure::internal {
@@ -23,9 +21,7 @@ class WeakEdges {
   // For `owner`, see LateTrace. Fails when there is no memory: treat the edge as strong, this once.
   [[nodiscard]] bool Add(const WeakEdge& edge, Address owner);
 
-  void NoteReached(Address reference) {
-    if (waiting_ != 0) Wake(reference);
-  }
+  void NoteReached(Address reference) { waiters_.NoteReached(reference); }
 
   // Drains `trace`, keeping the values of ephemerons whose keys are live, until nothing changes.
   void TraceEphemerons(LateTrace& trace, const Liveness& liveness);
@@ -37,28 +33,19 @@ class WeakEdges {
   size_t Reset();
 
  private:
-  using Link = uint32_t;  // One more than an index, or 0 for none.
-
   struct Entry {
     WeakEdge edge;
     Address owner;
-    Address awaited;  // The key, while the entry is in the hash table.
-    Link next;        // In a bucket, or among the ready.
+    size_t next_ready;
     bool is_settled;
   };
 
-  Link& BucketOf(Address key);
-  void Push(Link& list, size_t index);
-  void Wait(size_t index);
-  bool GrowBuckets();
-  void Wake(Address reference);
+  void Keep(Entry& entry, LateTrace& trace);
 
   const Encoding& encoding_;
   ScratchArray<Entry> entries_;
-  ScratchArray<Link> buckets_;
-  Link ready_ = 0;  // Ephemerons whose keys have been reached, and whose values have not been kept.
+  Waiters waiters_;  // Its tokens are indices.
   size_t examined_ = 0;
-  size_t waiting_ = 0;
   size_t visits_ = 0;
 };
 

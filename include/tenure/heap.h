@@ -19,6 +19,7 @@
 #include "tenure/options.h"  // IWYU pragma: export
 #include "tenure/roots.h"    // IWYU pragma: export
 #include "tenure/stats.h"    // IWYU pragma: export
+#include "tenure/threads.h"  // IWYU pragma: export
 #include "tenure/tracer.h"   // IWYU pragma: export
 #include "tenure/type.h"     // IWYU pragma: export
 #include "tenure/weak.h"     // IWYU pragma: export
@@ -42,11 +43,11 @@ class Heap;
 // Runs on the allocating thread, outside any collection, when an allocation of `bytes` is about to
 // fail. It may store, change roots and call SetLimit, but not allocate or collect. Returning true
 // collects and tries again, and calls it again for as long as that frees memory or raises the
-// limit.
+// limit. Other mutators may be stopped meanwhile, so it must not wait for one.
 using LimitCallback = bool (*)(Heap& heap, size_t bytes, void* context);
 
-// Heaps are independent of each other. One thread at a time may use a heap. No method of Heap
-// collects.
+// Heaps are independent of each other. No method of Heap collects. Any thread that has a mutator of
+// the heap may call them, and any thread at all may call Attach.
 class Heap {
  public:
   // Fails with a message that names the option or the declaration at fault.
@@ -54,12 +55,16 @@ class Heap {
                                                       const Host& host = {});
 
   // Runs the finalizers and release hooks that are left, frees every object, and writes `stats`.
+  // Every AttachedMutator must be gone.
   ~Heap();
   Heap(const Heap&) = delete;
   Heap& operator=(const Heap&) = delete;
 
-  // It lives as long as the heap.
+  // The first mutator. It is attached for as long as the heap lives.
   Mutator& mutator();
+
+  // Another, for another thread (see threads.h). Fails if the OS has no room for its Locals.
+  absl::StatusOr<AttachedMutator> Attach();
 
   // Registers C++ types (see layout.h), stopping at the first that is refused.
   template <class... Types>
@@ -88,13 +93,15 @@ class Heap {
   // The options in force, with the mode, the limit and the address space filled in.
   const Options& options() const;
 
+  // With several mutators, `allocated_bytes` leaves out what is in their current buffers.
   Stats stats() const;
 
   // Where an object is now. Only tests and tools should depend on it.
   Space SpaceOf(const void* object) const;
 
   // Checks every root and object, and returns the faults, up to 100. It works with any options.
-  // With `check=1` it runs around each collection, and a fault stops the program.
+  // With `check=1` it runs around each collection, and a fault stops the program. Every mutator
+  // but the caller's must be in a BlockingScope.
   std::vector<Finding> Verify() const;
 
  private:

@@ -2,11 +2,12 @@
 //
 // Any allocation may collect, and a collection may move objects. A raw pointer is therefore good
 // only until the next allocation; to keep an object longer, put it in a root (see roots.h).
-// Stores never collect.
+// Stores never collect. One thread at a time may use a Mutator; for more, see threads.h.
 #ifndef TENURE_MUTATOR_H_
 #define TENURE_MUTATOR_H_
 
 #include <bit>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -24,6 +25,9 @@ namespace tenure {
 enum class Collection : uint8_t {
   kMinor,  // The nursery alone. In the modes that have none, the same as kMajor.
   kMajor,  // The whole heap. Idle memory then goes back to the OS.
+  // Begins a major collection, unless one is under way, and leaves the work to later allocations
+  // and to CollectFor. With `pause_target=off`, the same as kMajor.
+  kIncremental,
 };
 
 class Mutator;
@@ -136,16 +140,21 @@ class Mutator {
     FillWords(to, count, std::bit_cast<uint64_t>(value), internal::kKindOf<V>);
   }
 
-  // Reads a slot that is reported to VisitWeak or VisitEphemeron.
+  // Reads a slot that is reported to VisitWeak or VisitEphemeron with that `cleared` value. A plain
+  // read can find a dead object, since slots are cleared in steps. Never collects.
   template <SlotValue Slot>
-  internal::ValueOf<Slot> LoadWeak(const Slot& slot) const {
-    return slot;
+  internal::ValueOf<Slot> LoadWeak(const Slot& slot, internal::ValueOf<Slot> cleared) const {
+    const internal::ValueOf<Slot> value = slot;
+    if (state_.weak_may_dangle) [[unlikely]] {
+      if (IsDead(std::bit_cast<uint64_t>(value), internal::kKindOf<Slot>)) return cleared;
+    }
+    return value;
   }
 
   // A 27-bit number, never 0, that stays the same when the object moves. Never collects.
   uint32_t IdentityHash(const void* object) {
     const auto hash =
-        static_cast<uint32_t>(internal::HeaderOf(object) >> internal::kHeaderHashShift);
+        static_cast<uint32_t>(internal::HighHeader(object) >> internal::kHeaderHashShift);
     return hash != 0 ? hash : AssignHash(object);
   }
 
@@ -176,6 +185,19 @@ class Mutator {
 
   // Collects now. Inside a NoCollectScope it does nothing and returns false.
   bool Collect(Collection collection = Collection::kMajor);
+
+  // Donates idle time: works for about `time` on the major collection that is under way, or on one
+  // that would soon be due. Returns whether work is left. Inside a NoCollectScope, or with
+  // `pause_target=off`, it does nothing and returns false.
+  bool CollectFor(std::chrono::nanoseconds time);
+
+  // Lets another thread's collection go ahead, so it may move objects as an allocation does. With
+  // several mutators, call it in every loop that may run long without allocating.
+  void Safepoint() {
+    if (__atomic_load_n(&state_.stop_requested, __ATOMIC_RELAXED)) [[unlikely]] {
+      Park();
+    }
+  }
 
  protected:
   Mutator() = default;
@@ -258,6 +280,8 @@ class Mutator {
   void FillWords(void* to, size_t count, uint64_t word, SlotKind kind);
   [[gnu::cold]] void CheckedStore(void* slot, uint64_t word, SlotKind kind, const void* carded);
   [[gnu::cold]] void CheckedRetrace(const void* owner);
+  [[gnu::cold]] bool IsDead(uint64_t word, SlotKind kind) const;
+  [[gnu::cold]] void Park();
 
   internal::MutatorState state_;
 };

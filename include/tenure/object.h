@@ -49,7 +49,7 @@ inline constexpr bool kNeedsRelease = HasRelease<T> || !std::is_trivially_destru
 }  // namespace internal
 
 inline TypeId TypeOf(const void* object) {
-  return static_cast<TypeId>(internal::HeaderOf(object) >> internal::kHeaderTypeShift);
+  return static_cast<TypeId>(internal::LowHeader(object) >> internal::kHeaderTypeShift);
 }
 
 // The fixed part and the trailing array together, exactly as allocated.
@@ -67,13 +67,13 @@ auto Elements(T* object) {
 
 // Four bits of the header are the embedder's. They start as 0 and move with the object.
 inline unsigned UserBits(const void* object) {
-  return (internal::HeaderOf(object) & internal::kHeaderUserMask) >> internal::kHeaderUserShift;
+  return (internal::HighHeader(object) & internal::kHeaderUserMask) >> internal::kHeaderUserShift;
 }
 
+// One thread at a time may set an object's bits.
 inline void SetUserBits(void* object, unsigned bits) {
-  uint64_t& header = internal::HeaderOf(object);
-  header = (header & ~internal::kHeaderUserMask) |
-           (uint64_t{bits} << internal::kHeaderUserShift & internal::kHeaderUserMask);
+  const uint64_t changed = uint64_t{bits ^ UserBits(object)} << internal::kHeaderUserShift;
+  internal::FlipHighHeader(object, changed & internal::kHeaderUserMask);
 }
 
 }  // namespace tenure

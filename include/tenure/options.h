@@ -48,11 +48,13 @@ struct Options {
   std::optional<size_t> address_space = {};
   std::optional<size_t> nursery = {};
   std::optional<std::chrono::nanoseconds> pause_target = {};  // Zero is `off`.
+  uint32_t gc_threads = 1;
   uint64_t stress = 0;
   uint64_t seed = 0;
   bool check = false;
   bool log = false;
   std::string stats = {};
+  std::string trace = {};
 
   // These options, overridden by those in `text`, such as "heap_limit=64M,mode=semispace".
   absl::StatusOr<Options> With(std::string_view text) const;

@@ -30,6 +30,12 @@ struct Stats {
   double pause_total_ms = 0;
   double pause_p99_ms = 0;
   double pause_max_ms = 0;
+  double mark_total_ms = 0;  // The part of the pauses that was spent marking.
+
+  uint64_t incremental_steps = 0;
+  // Major collections that ignored `pause_target`, because memory ran out before they ended.
+  uint64_t forced_completions = 0;
+  uint64_t pauses_over_target = 0;  // For whatever reason, by the wall clock.
 };
 
 }  // namespace tenure

@@ -1,8 +1,9 @@
 // What the collector hands to an embedder's callbacks.
 //
-// Every callback runs on the collecting thread while the mutator is stopped, and may run more than
-// once in a collection. It must not allocate from the heap, store through the Mutator, add roots
-// or collect; Tenure stops the program if it allocates or collects.
+// Callbacks run one at a time while every mutator is stopped, and may run more than once in a
+// collection. They run on the collecting thread, except that with `gc_threads` a trace callback may
+// run on a helper. They must not allocate from the heap, store through a Mutator, add roots or
+// collect; Tenure stops the program if one allocates or collects.
 #ifndef TENURE_TRACER_H_
 #define TENURE_TRACER_H_
 
@@ -78,7 +79,7 @@ class Tracer {
 
   // Weak slots are written later in the collection, so they cannot be temporaries. A cleared value
   // is anything but a reference into the heap. Store into them as usual, and read them with
-  // Mutator::LoadWeak.
+  // Mutator::LoadWeak, even just to copy them.
 
   // `slot` does not keep its target alive, and becomes `cleared` when that dies.
   template <SlotValue Slot>

@@ -8,6 +8,9 @@
 #ifndef TENURE_WEAK_H_
 #define TENURE_WEAK_H_
 
+#include <bit>
+#include <cstdint>
+
 #include "tenure/field.h"
 #include "tenure/layout.h"
 #include "tenure/mutator.h"
@@ -23,7 +26,7 @@ class WeakRef {
 
   explicit WeakRef(V target, V cleared = {}) : target_(target), cleared_(cleared) {}
 
-  V Get(const Mutator& mutator) const { return mutator.LoadWeak(target_); }
+  V Get(const Mutator& mutator) const { return mutator.LoadWeak(target_, cleared_); }
   void Trace(Tracer& tracer) { tracer.VisitWeak(target_, cleared_, kWhen, "target"); }
 
  private:
@@ -41,13 +44,24 @@ class Ephemeron {
   Ephemeron(K key, V value, K cleared_key = {}, V cleared_value = {})
       : key_(key), value_(value), cleared_key_(cleared_key), cleared_value_(cleared_value) {}
 
-  K Key(const Mutator& mutator) const { return mutator.LoadWeak(key_); }
-  V Value(const Mutator& mutator) const { return mutator.LoadWeak(value_); }
+  K Key(const Mutator& mutator) const { return mutator.LoadWeak(key_, cleared_key_); }
+  V Value(const Mutator& mutator) const {
+    const bool is_dying = std::bit_cast<uint64_t>(Key(mutator)) != std::bit_cast<uint64_t>(key_);
+    return is_dying ? cleared_value_ : mutator.LoadWeak(value_, cleared_value_);
+  }
+  // Does nothing once the key has died. Never collects.
+  void SetValue(Mutator& mutator, V value) {
+    if (HasKey(mutator)) mutator.StoreIn(this, value_, value);
+  }
   void Trace(Tracer& tracer) {
     tracer.VisitEphemeron(key_, value_, cleared_key_, cleared_value_, "entry");
   }
 
  private:
+  bool HasKey(const Mutator& mutator) const {
+    return std::bit_cast<uint64_t>(Key(mutator)) != std::bit_cast<uint64_t>(cleared_key_);
+  }
+
   K key_;
   V value_;
   K cleared_key_;

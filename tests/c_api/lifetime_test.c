@@ -91,9 +91,12 @@ static void ATraceCallbackReportsWeakEdges(tenure_mutator* m) {
   TENURE_STORE(m, (*edges)->key, *key);
   TENURE_STORE(m, (*edges)->value, Box(MakeCells(m, 3)));
   Churn(m);
-  CHECK(tenure_load_weak(m, TENURE_SLOT((*edges)->weak)).tagged == Box(*key));
-  CHECK(tenure_load_weak(m, TENURE_SLOT((*edges)->key)).pointer == *key);
-  CHECK(AreCells(Unbox(tenure_load_weak(m, TENURE_SLOT((*edges)->value)).tagged), 3));
+  CHECK(tenure_load_weak(m, TENURE_SLOT((*edges)->weak), tenure_tagged(kImmediate)).tagged ==
+        Box(*key));
+  CHECK(tenure_load_weak(m, TENURE_SLOT((*edges)->key), tenure_pointer(tombstones)).pointer ==
+        *key);
+  CHECK(AreCells(Unbox(tenure_load_weak(m, TENURE_SLOT((*edges)->value), tenure_tagged(1)).tagged),
+                 3));
   TENURE_POP_LOCAL(m, key);
   Age(m);
   CHECK((*edges)->weak == kImmediate && (*edges)->key == tombstones && (*edges)->value == 1);

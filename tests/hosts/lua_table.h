@@ -145,7 +145,7 @@ class Table {
   static constexpr Node kTombstone = {{kDead}, {}};
 
   static Value Load(const Mutator& m, const Value& slot) {
-    return slot.can_die() ? Value{slot.tag, m.LoadWeak(slot.word)} : slot;
+    return slot.can_die() ? Value{slot.tag, m.LoadWeak(slot.word, nullptr)} : slot;
   }
 
   static size_t Hash(Mutator& m, Value key) {

@@ -119,7 +119,7 @@ TEST_P(WeakTest, EdgeIsForwardedOrClearedForEveryAgeOfHolderAndTarget) {
         const bool can_die = is_full || heap().SpaceOf(As<void>(expected)) == Space::kYoung;
         m.Collect(is_full ? Collection::kMajor : Collection::kMinor);
         expected = target.get() != nullptr ? Ref(target) : can_die ? kNoKey : expected;
-        ASSERT_EQ(m.LoadWeak(Elements(holder).back()), expected) << "round " << round;
+        ASSERT_EQ(m.LoadWeak(Elements(holder).back(), kNoKey), expected) << "round " << round;
       }
     }
   }

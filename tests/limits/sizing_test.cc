@@ -76,7 +76,7 @@ TEST_F(SizingTest, MarkerStopsAndResumes) {
   const uint64_t live_bytes = stats().live_bytes;
 
   internal::Marker& marker = internal::MutatorImpl::HeapOf(m).spaces.marker;
-  marker.Begin();
+  marker.Begin(false);
   marker.Grey(Ref(lists));
   for (bool is_done = false; !is_done;) {
     const size_t before = marker.marked_bytes();
@@ -84,7 +84,7 @@ TEST_F(SizingTest, MarkerStopsAndResumes) {
     ASSERT_LT(marker.marked_bytes() - before, kStepBytes + kKiB);
   }
   EXPECT_EQ(marker.marked_bytes(), live_bytes);
-  marker.End();
+  marker.End(0, true);
   ASSERT_TRUE(Churn(m, 4 * kMiB));
   for (const Node* list : Elements(lists)) ASSERT_TRUE(IsList(list, 3));
 }

@@ -54,8 +54,14 @@ class NativeSlots {
     return {WordOf(&weak_[index].slots.key), WordOf(&weak_[index].slots.value)};
   }
   WeakWords LoadWeak(const Mutator& mutator, size_t index) const {
-    const WeakWords addresses = WeakAddresses(index);
-    return {mutator.LoadWeak(Peek(addresses.key)), mutator.LoadWeak(Peek(addresses.value))};
+    const Weak& weak = weak_[index];
+    const auto load = [&](Word word, Word cleared) {
+      return kind_ == SlotKind::kPointer ? WordOf(mutator.LoadWeak(As(word), As(cleared)))
+                                         : mutator.LoadWeak(word, cleared);
+    };
+    const Word key = load(weak.slots.key, weak.cleared.key);
+    return {key, key != weak.slots.key ? weak.cleared.value
+                                       : load(weak.slots.value, weak.cleared.value)};
   }
 
   void Trace(Tracer& tracer) {

@@ -9,6 +9,7 @@ def collector_library(name, deps, visibility):
         hdrs = native.glob(["*.h"]),
         # The collector reads and writes the embedder's pointers and values as plain words.
         copts = ["-fno-strict-aliasing"],
+        linkopts = ["-pthread"],
         visibility = visibility,
         deps = deps,
     )

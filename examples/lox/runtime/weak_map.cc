@@ -27,7 +27,7 @@ Field<WeakEntry*>* FindLink(Mutator& m, const WeakMap* map, Value key) {
   if (map->count == 0) return nullptr;
   Field<WeakEntry*>* link = &BucketOf(map->buckets, HashOf(m, key));
   for (; *link != nullptr; link = &(*link)->next) {
-    if (m.LoadWeak((*link)->key).Equals(key)) return link;
+    if (m.LoadWeak((*link)->key, Value::Absent()).Equals(key)) return link;
   }
   return nullptr;
 }
@@ -47,7 +47,7 @@ void Unlink(Mutator& m, WeakMap* map, Field<WeakEntry*>& link) {
 void DropDeadEntries(Mutator& m, WeakMap* map) {
   for (size_t i = 0, capacity = Capacity(map); i < capacity; ++i) {
     for (Field<WeakEntry*>* link = &Elements(map->buckets)[i]; *link != nullptr;) {
-      if (m.LoadWeak((*link)->key).IsAbsent()) {
+      if (m.LoadWeak((*link)->key, Value::Absent()).IsAbsent()) {
         Unlink(m, map, *link);
       } else {
         link = &(*link)->next;
@@ -104,7 +104,7 @@ uint32_t HashOf(Mutator& m, Value value) {
 
 Value Find(Mutator& m, const WeakMap* map, Value key) {
   const Field<WeakEntry*>* link = FindLink(m, map, key);
-  return link == nullptr ? Value::Nil() : m.LoadWeak((*link)->value);
+  return link == nullptr ? Value::Nil() : m.LoadWeak((*link)->value, Value::Nil());
 }
 
 bool Put(Runtime& runtime, WeakMap* map, Value key, Value value) {

@@ -94,7 +94,7 @@ Result NewWeakRef(Runtime& runtime, const Value* args) {
 
 Result WeakGet(Runtime& runtime, const Value* args) {
   if (!args[0].Is<WeakRef>()) return absl::InvalidArgumentError("Argument must be a weak ref.");
-  return runtime.mutator().LoadWeak(args[0].As<WeakRef>()->target);
+  return runtime.mutator().LoadWeak(args[0].As<WeakRef>()->target, Value::Nil());
 }
 
 Result NewWeakMap(Runtime& runtime, const Value* /*args*/) {

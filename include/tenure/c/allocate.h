@@ -44,11 +44,19 @@ TENURE_INTERNAL_INLINE TENURE_INTERNAL_NODISCARD void* tenure_allocate(tenure_mu
 
 typedef enum tenure_collection {
   TENURE_MINOR,  // The nursery alone. In the modes that have none, the same as TENURE_MAJOR.
-  TENURE_MAJOR   // The whole heap. Idle memory then goes back to the OS.
+  TENURE_MAJOR,  // The whole heap. Idle memory then goes back to the OS.
+  // Begins a major collection, unless one is under way, and leaves the work to later allocations
+  // and to tenure_collect_for. With `pause_target=off`, the same as TENURE_MAJOR.
+  TENURE_INCREMENTAL
 } tenure_collection;
 
 // Collects now. Inside a no-collect scope it does nothing and returns false.
 bool tenure_collect(tenure_mutator* m, tenure_collection collection);
+
+// Donates idle time: works for about that long on the major collection that is under way, or on one
+// that would soon be due. Returns whether work is left. Inside a no-collect scope, or with
+// `pause_target=off`, it does nothing and returns false.
+bool tenure_collect_for(tenure_mutator* m, int64_t nanoseconds);
 
 // The rest is not for embedders.
 

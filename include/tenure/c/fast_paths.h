@@ -57,6 +57,11 @@ typedef struct tenure_fast_paths {
   //   pop:  [local_top] -= 8
   uint32_t local_top_offsets[2], local_limit_offsets[2];
 
+  // A safepoint, which only a heap with several mutators needs.
+  //
+  //   if the byte at stop_requested_offset is not 0: safepoint_slow(...)
+  uint32_t stop_requested_offset;
+
   // May collect, and returns null when the heap is full. The object starts as a copy of the
   // `fixed_bytes` at `fields`, whose references survive; all the rest, or with null all, is zero.
   // Later writes of references need the barrier.
@@ -65,6 +70,7 @@ typedef struct tenure_fast_paths {
   void (*store_slow)(tenure_mutator* m, void* slot, uint64_t word, tenure_slot_kind kind,
                      const void* carded);
   void (*push_slow)(tenure_mutator* m, uint64_t word, tenure_slot_kind kind);
+  void (*safepoint_slow)(tenure_mutator* m);  // May collect.
 } tenure_fast_paths;
 
 // Pass the version that the JIT was written for. Returns null if this library's paths differ from

@@ -1,7 +1,7 @@
 // Creating a heap, setting it up and looking into it.
 //
 // The inline functions here pass the sizes of their structs to the library, so that a later version
-// can add members.
+// can add members. None collects. Any thread that has a mutator of the heap may call them.
 #ifndef TENURE_C_HEAP_H_
 #define TENURE_C_HEAP_H_
 
@@ -45,7 +45,8 @@ typedef struct tenure_stats {
   uint64_t allocated_bytes, copied_bytes, promoted_bytes, marked_bytes, live_bytes;
   uint64_t committed_bytes, peak_committed_bytes, external_bytes;
   uint64_t cards_scanned, roots_visited, weak_visits;
-  double pause_total_ms, pause_p99_ms, pause_max_ms;
+  double pause_total_ms, pause_p99_ms, pause_max_ms, mark_total_ms;
+  uint64_t incremental_steps, forced_completions, pauses_over_target;
 } tenure_stats;
 
 tenure_heap* tenure_internal_heap_create(const char* options, bool reads_environment,
@@ -74,7 +75,7 @@ TENURE_INTERNAL_INLINE TENURE_INTERNAL_NODISCARD tenure_heap* tenure_heap_create
 // `stats`. These finalizers must not longjmp out: see tenure_finalize_all. Null is ignored.
 void tenure_heap_destroy(tenure_heap* heap);
 
-// It lives as long as the heap.
+// The first mutator. It is attached for as long as the heap lives.
 tenure_mutator* tenure_heap_mutator(tenure_heap* heap);
 
 // Copies the description, at any time, and returns the type's id, or 0 on failure. If `type` asked
@@ -152,7 +153,7 @@ typedef struct tenure_finding {
 typedef void (*tenure_finding_callback)(const tenure_finding* finding, void* context);
 
 // Checks every root and object, with any options. Returns the count of faults, up to 100, and gives
-// each to `callback` unless that is null.
+// each to `callback` unless that is null. Every mutator but the caller's must be blocking.
 size_t tenure_verify(const tenure_heap* heap, tenure_finding_callback callback, void* context);
 
 TENURE_INTERNAL_END

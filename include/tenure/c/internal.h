@@ -19,6 +19,9 @@
 #define TENURE_INTERNAL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define TENURE_INTERNAL_ASSUME(condition) ((condition) ? (void)0 : __builtin_unreachable())
 #define TENURE_INTERNAL_PREFETCH(address) __builtin_prefetch((void*)(address), 1)
+#define TENURE_INTERNAL_LOAD(address) __atomic_load_n(address, __ATOMIC_RELAXED)
+#define TENURE_INTERNAL_SET(address) __atomic_store_n(address, true, __ATOMIC_RELAXED)
+#define TENURE_INTERNAL_MAY_ALIAS __attribute__((may_alias))
 #else
 #define TENURE_INTERNAL_INLINE static inline
 #define TENURE_INTERNAL_COLD
@@ -27,6 +30,9 @@
 #define TENURE_INTERNAL_UNLIKELY(condition) (condition)
 #define TENURE_INTERNAL_ASSUME(condition) ((void)0)
 #define TENURE_INTERNAL_PREFETCH(address) ((void)0)
+#define TENURE_INTERNAL_LOAD(address) (*(address))
+#define TENURE_INTERNAL_SET(address) (*(address) = true)
+#define TENURE_INTERNAL_MAY_ALIAS
 #endif
 
 // Changes whenever code that was compiled against the layout below would be wrong.
@@ -66,6 +72,9 @@ typedef struct tenure_internal_state {
   tenure_internal_unaliased covered_bytes;
   bool* cards[TENURE_INTERNAL_CARD_LEVELS];
   tenure_internal_local_stack locals[2];
+  uint32_t no_collect_depth;
+  bool stop_requested;
+  bool weak_may_dangle;
 } tenure_internal_state;
 
 #ifdef __cplusplus
@@ -108,6 +117,18 @@ char (&tenure_internal_kind(const int64_t&))[2];
 
 TENURE_INTERNAL_INLINE uint64_t* tenure_internal_header(const void* object) {
   return (uint64_t*)((uintptr_t)object - TENURE_INTERNAL_WORD_BYTES);
+}
+
+// The halves of a header are read apart, since another thread may be changing the high one.
+typedef uint32_t TENURE_INTERNAL_MAY_ALIAS tenure_internal_half;
+
+TENURE_INTERNAL_INLINE uint32_t tenure_internal_low_header(const void* object) {
+  return *(const tenure_internal_half*)tenure_internal_header(object);
+}
+
+TENURE_INTERNAL_INLINE uint64_t tenure_internal_high_header(const void* object) {
+  const tenure_internal_half* halves = (const tenure_internal_half*)tenure_internal_header(object);
+  return (uint64_t)TENURE_INTERNAL_LOAD(halves + 1) << 32;
 }
 
 // NOLINTEND(readability-identifier-naming)

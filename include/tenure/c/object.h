@@ -8,16 +8,16 @@
 TENURE_INTERNAL_BEGIN
 
 TENURE_INTERNAL_INLINE tenure_type_id tenure_type_of(const void* object) {
-  return (tenure_type_id)(*tenure_internal_header(object) >> TENURE_INTERNAL_TYPE_SHIFT);
+  return (tenure_type_id)(tenure_internal_low_header(object) >> TENURE_INTERNAL_TYPE_SHIFT);
 }
 
 // The fixed part and the trailing array together, exactly as allocated.
 TENURE_INTERNAL_INLINE size_t tenure_payload_bytes(const void* object) {
-  const uint64_t* header = tenure_internal_header(object);
-  const size_t bytes = *header & TENURE_INTERNAL_SIZE_MASK;
-  if (bytes == 0) return header[-1];
+  const uint32_t header = tenure_internal_low_header(object);
+  const size_t bytes = header & TENURE_INTERNAL_SIZE_MASK;
+  if (bytes == 0) return tenure_internal_header(object)[-1];
   return bytes - TENURE_INTERNAL_WORD_BYTES -
-         (*header >> TENURE_INTERNAL_PADDING_SHIFT) % TENURE_INTERNAL_WORD_BYTES;
+         (header >> TENURE_INTERNAL_PADDING_SHIFT) % TENURE_INTERNAL_WORD_BYTES;
 }
 
 // The length of the trailing array, or 0 if the object's type has none.
@@ -28,20 +28,19 @@ TENURE_INTERNAL_INLINE size_t tenure_length(const void* object, const tenure_typ
 
 // Four bits of the header are the embedder's. They start as 0 and move with the object.
 TENURE_INTERNAL_INLINE unsigned tenure_user_bits(const void* object) {
-  return (unsigned)(*tenure_internal_header(object) >> TENURE_INTERNAL_USER_SHIFT) &
+  return (unsigned)(tenure_internal_high_header(object) >> TENURE_INTERNAL_USER_SHIFT) &
          TENURE_INTERNAL_USER_BITS;
 }
 
-TENURE_INTERNAL_INLINE void tenure_set_user_bits(void* object, unsigned bits) {
-  const uint64_t changed = (bits ^ tenure_user_bits(object)) & TENURE_INTERNAL_USER_BITS;
-  *tenure_internal_header(object) ^= changed << TENURE_INTERNAL_USER_SHIFT;
-}
+// One thread at a time may set an object's bits.
+void tenure_set_user_bits(void* object, unsigned bits);
 
 uint32_t tenure_internal_assign_hash(tenure_mutator* m, const void* object);
 
 // A 27-bit number, never 0, that stays the same when the object moves.
 TENURE_INTERNAL_INLINE uint32_t tenure_identity_hash(tenure_mutator* m, const void* object) {
-  const uint32_t hash = (uint32_t)(*tenure_internal_header(object) >> TENURE_INTERNAL_HASH_SHIFT);
+  const uint32_t hash =
+      (uint32_t)(tenure_internal_high_header(object) >> TENURE_INTERNAL_HASH_SHIFT);
   return hash != 0 ? hash : tenure_internal_assign_hash(m, object);
 }
 

@@ -62,9 +62,11 @@ TENURE_INTERNAL_INLINE bool tenure_internal_dirty(tenure_mutator* m, uint64_t wo
   if (TENURE_INTERNAL_UNLIKELY(offset < TENURE_INTERNAL_STATE(m, covered_bytes))) {
     if (TENURE_INTERNAL_UNLIKELY(TENURE_INTERNAL_STATE(m, cards[0]) == NULL)) return false;
     const size_t card = offset >> TENURE_INTERNAL_CARD_SHIFT;
-    TENURE_INTERNAL_STATE(m, cards[0])[card] = true;
-    TENURE_INTERNAL_STATE(m, cards[1])[card >> TENURE_INTERNAL_CARD_FAN_OUT_SHIFT] = true;
-    TENURE_INTERNAL_STATE(m, cards[2])[card >> 2 * TENURE_INTERNAL_CARD_FAN_OUT_SHIFT] = true;
+    TENURE_INTERNAL_SET(TENURE_INTERNAL_STATE(m, cards[0]) + card);
+    const size_t group = card >> TENURE_INTERNAL_CARD_FAN_OUT_SHIFT;
+    TENURE_INTERNAL_SET(TENURE_INTERNAL_STATE(m, cards[1]) + group);
+    TENURE_INTERNAL_SET(TENURE_INTERNAL_STATE(m, cards[2]) +
+                        (group >> TENURE_INTERNAL_CARD_FAN_OUT_SHIFT));
   }
   return true;
 }

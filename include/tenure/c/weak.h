@@ -15,9 +15,16 @@
 // NOLINTBEGIN(readability-identifier-naming)
 TENURE_INTERNAL_BEGIN
 
-// Reads a slot that is reported to tenure_visit_weak or tenure_visit_ephemeron.
-TENURE_INTERNAL_INLINE tenure_word tenure_load_weak(const tenure_mutator* m, tenure_slot slot) {
-  (void)m;
+TENURE_INTERNAL_COLD tenure_word tenure_internal_load_weak(const tenure_mutator* m,
+                                                           tenure_slot slot, tenure_value cleared);
+
+// Reads a slot that is reported to tenure_visit_weak or tenure_visit_ephemeron with that `cleared`
+// value. A plain read can find a dead object, since slots are cleared in steps. Never collects.
+TENURE_INTERNAL_INLINE tenure_word tenure_load_weak(const tenure_mutator* m, tenure_slot slot,
+                                                    tenure_value cleared) {
+  if (TENURE_INTERNAL_UNLIKELY(TENURE_INTERNAL_STATE(m, weak_may_dangle))) {
+    return tenure_internal_load_weak(m, slot, cleared);
+  }
   return tenure_tagged(tenure_internal_read(slot)).word;
 }
 
@@ -59,6 +66,8 @@ TENURE_INTERNAL_NODISCARD tenure_ephemeron* tenure_ephemeron_new(
 tenure_word tenure_weak_ref_get(const tenure_mutator* m, const tenure_weak_ref* weak);
 tenure_word tenure_ephemeron_key(const tenure_mutator* m, const tenure_ephemeron* ephemeron);
 tenure_word tenure_ephemeron_value(const tenure_mutator* m, const tenure_ephemeron* ephemeron);
+// Does nothing once the key has died. Never collects.
+void tenure_ephemeron_set_value(tenure_mutator* m, tenure_ephemeron* ephemeron, tenure_value value);
 
 TENURE_INTERNAL_END
 // NOLINTEND(readability-identifier-naming)

@@ -17,8 +17,8 @@ constexpr size_t RoundUp(size_t bytes, size_t unit) { return (bytes + unit - 1) 
 
 // An object is one header word and then its payload. References point at the payload.
 //
-//   63      37   36   35    32 31    16 15     13 12    3 2    1  0
-//  |   hash   | spare | user  |  type  | padding | words | spare | 1 |
+//   63      37   36   35    32 31    16 15     13 12    3 2        1  0
+//  |   hash   | spare | user  |  type  | padding | words | collector | 1 |
 //
 // `words` counts the header, so masking it out gives the size in bytes. `padding` counts the unused
 // bytes in the last word. A large object has zero in both, and its payload's size in the word
@@ -51,8 +51,30 @@ inline uint64_t& HeaderOf(const void* object) {
   return *reinterpret_cast<uint64_t*>(reinterpret_cast<uintptr_t>(object) - kWordBytes);
 }
 
+// While mutators run, a header's low half never changes, and its high half changes atomically.
+using HeaderHalf [[gnu::may_alias]] = uint32_t;
+inline constexpr int kHeaderHalfBits = 32;
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "Tenure needs a little-endian target");
+
+inline uint32_t LowHeader(const void* object) {
+  return *reinterpret_cast<const HeaderHalf*>(&HeaderOf(object));
+}
+
+inline HeaderHalf* HighHalfOf(const void* object) {
+  return reinterpret_cast<HeaderHalf*>(&HeaderOf(object)) + 1;
+}
+
+// The header without its low half.
+inline uint64_t HighHeader(const void* object) {
+  return uint64_t{__atomic_load_n(HighHalfOf(object), __ATOMIC_RELAXED)} << kHeaderHalfBits;
+}
+
+inline void FlipHighHeader(const void* object, uint64_t bits) {
+  __atomic_fetch_xor(HighHalfOf(object), bits >> kHeaderHalfBits, __ATOMIC_RELAXED);
+}
+
 inline size_t PayloadBytes(const void* object) {
-  const uint64_t header = HeaderOf(object);
+  const uint64_t header = LowHeader(object);
   const size_t bytes = header & kHeaderSizeMask;
   if (bytes == 0) [[unlikely]] {
     return HeaderOf(&HeaderOf(object));
@@ -92,14 +114,18 @@ struct MutatorState {
 
   LocalStack locals[2];  // Indexed by SlotKind.
   uint32_t no_collect_depth = 0;
+  bool stop_requested = false;   // Written by other threads.
+  bool weak_may_dangle = false;  // Marking has ended, and weak slots are still being cleared.
   bool checking = false;
 };
 
-// `offset` is from the start of the memory that the cards cover.
+// `offset` is from the start of the memory that the cards cover. Mutators share cards, but only
+// ever set them, and they are read only while all are stopped.
 inline void DirtyCard(bool* const (&cards)[kCardLevels], size_t offset) {
-  cards[0][offset >> kCardShift] = true;
-  cards[1][offset >> (kCardShift + kCardFanOutShift)] = true;
-  cards[2][offset >> (kCardShift + 2 * kCardFanOutShift)] = true;
+  const size_t card = offset >> kCardShift;
+  __atomic_store_n(cards[0] + card, true, __ATOMIC_RELAXED);
+  __atomic_store_n(cards[1] + (card >> kCardFanOutShift), true, __ATOMIC_RELAXED);
+  __atomic_store_n(cards[2] + (card >> 2 * kCardFanOutShift), true, __ATOMIC_RELAXED);
 }
 
 // Allocation prefetches this far past the bump pointer.

@@ -1,0 +1,53 @@
+#include "heap/buffer.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace tenure::internal {
+
+Address Buffer::Open(Range room, size_t bytes) {
+  room_ = room;
+  state_.top = room.begin + bytes;
+  state_.limit = room.end();
+  return room.begin;
+}
+
+Address Buffer::OpenYoung(size_t bytes, size_t chunk_bytes) {
+  Range room = std::exchange(spare_, {});
+  if (room.bytes < bytes) {
+    Area& area = spaces_.nursery.allocation_area();
+    room = area.unused();
+    if (room.bytes < bytes) return 0;
+    room.bytes = std::min(room.bytes, std::max(bytes, chunk_bytes));
+    area.FillTo(room.end());
+  }
+  is_young_ = true;
+  return Open(room, bytes);
+}
+
+Address Buffer::OpenOld(Range run, size_t bytes, bool may_adopt) {
+  spaces_.old.Lease(size_class_, run);
+  is_young_ = false;
+  may_adopt_ = may_adopt;
+  return Open(run, bytes);
+}
+
+void Buffer::Close() {
+  if (room_.empty()) return;
+  const Range room = std::exchange(room_, {});
+  const Range filled = Range::Between(room.begin, state_.top);
+  state_.top = state_.limit = 0;
+  stats_.allocated_bytes += filled.bytes;
+  if (!is_young_) {
+    spaces_.old.EndLease(size_class_, room, filled);
+    if (may_adopt_) spaces_.backlog.Adopt(filled);
+    if (policy_.AfterAllocatingOld(filled.bytes)) provisioner_.SizeNursery();
+  } else if (Area& area = spaces_.nursery.allocation_area(); area.used().end() == room.end()) {
+    area.FillTo(filled.end());
+  } else if (filled.bytes != room.bytes) {
+    spare_ = Range::Between(filled.end(), room.end());
+    *At(spare_.begin) = GapHeader(spare_.bytes);
+  }
+}
+
+}  // namespace tenure::internal

@@ -1,0 +1,151 @@
+#include "heap/pacer.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "heap/eden_tuner.h"
+
+namespace tenure::internal {
+namespace {
+
+// Pauses may take half of the time, after a burst of this many targets. In a window of twenty
+// targets, that leaves the program 35%.
+constexpr int kBurstTargets = 3;
+constexpr int kAttemptsPerDoubling = 8;
+constexpr int kShortMinorsToGrow = 32;
+constexpr size_t kLeastEdenCap = 64 * kKiB;
+
+// What can be copied in half of the target, at a byte a nanosecond. A long target can bet on lower
+// survival, since it leaves time to be corrected by.
+size_t MaxEdenCap(Duration target) {
+  if (target.count() == 0) return kMaxEdenBytes;
+  const auto ns = static_cast<size_t>(target.count());
+  return std::bit_floor(
+      std::clamp(target < std::chrono::milliseconds(4) ? ns * 6 / 10 : ns * 17 / 10, kLeastEdenCap,
+                 kMaxEdenBytes));
+}
+
+double Ratio(size_t a, size_t b) {
+  return static_cast<double>(a) / static_cast<double>(std::max<size_t>(b, 1));
+}
+size_t Scale(size_t bytes, double factor) {
+  return static_cast<size_t>(static_cast<double>(bytes) * factor);
+}
+
+}  // namespace
+
+Pacer::Pacer(Duration target, const Stats& stats, bool replays)
+    : target_(target),
+      quantum_bytes_(
+          std::clamp<size_t>(target.count() / 32, kCacheLineBytes, Slice::kMaxQuantumBytes)),
+      max_eden_cap_(MaxEdenCap(target)),
+      clock_(stats, replays),
+      eden_cap_(max_eden_cap_) {}
+
+Duration Pacer::CreditAt(Duration now) const {
+  return std::min(credit_ + (now - last_pause_end_) / 2, kBurstTargets * target_);
+}
+
+void Pacer::BeginPause() {
+  if (!enabled()) return;
+  pause_start_ = Now();
+  credit_ = CreditAt(pause_start_);
+}
+
+void Pacer::EndPause() {
+  if (!enabled()) return;
+  last_pause_end_ = Now();
+  credit_ = std::max(credit_ - (last_pause_end_ - pause_start_) / 2, -target_);
+}
+
+Slice Pacer::RestOfPause() { return {clock_, pause_start_ + target_ * 7 / 10, quantum_bytes_}; }
+
+// Attempts that keep failing get longer, or a busy program could keep marking from ever ending.
+Slice Pacer::ExtendForAttempt(Slice slice) {
+  const int doublings = std::min(attempts_++ / kAttemptsPerDoubling, 16);
+  slice.end = std::max(slice.end, Now() + (target_ / 5 + Duration(1)) * (1 << doublings));
+  return slice;
+}
+
+Slice Pacer::SliceOf(Duration time) {
+  const Duration now = Now();
+  return {clock_, now + std::clamp(time, Duration(0), Duration::max() - now), quantum_bytes_};
+}
+
+void Pacer::AfterMinor() {
+  if (!enabled()) return;
+  const Duration time = Now() - pause_start_;
+  short_minors_ = time < target_ / 4 ? short_minors_ + 1 : 0;
+  if (time > target_ * 6 / 10) {
+    // Roots and cards may be the cause, and a tiny eden would only visit them more often.
+    eden_cap_ = std::max({eden_cap_ / 2, max_eden_cap_ / 8, kLeastEdenCap});
+  } else if (short_minors_ == kShortMinorsToGrow) {
+    eden_cap_ = std::min(2 * eden_cap_, max_eden_cap_);
+    short_minors_ = 0;
+  }
+}
+
+size_t Pacer::ExpectedLive(size_t bytes) const {
+  return std::min(bytes, live_bytes_ + Scale(Excess(bytes, live_bytes_), survival_));
+}
+
+void Pacer::AfterMajor(size_t kept_bytes, size_t traced_bytes) {
+  kept_bytes_ = kept_bytes;
+  live_bytes_ = traced_bytes;
+}
+
+void Pacer::Plan(size_t trigger_bytes, size_t room_bytes) {
+  trigger_bytes_ = trigger_bytes;
+  room_bytes_ = room_bytes;
+  Replan();
+}
+
+void Pacer::NoteFull(size_t bytes) {
+  unusable_bytes_ = Excess(room_bytes_, bytes);
+  Replan();
+}
+
+void Pacer::Replan() {
+  const size_t free_bytes = Excess(capacity_bytes(), kept_bytes_);
+  has_runway_ = enabled() && free_bytes >= room_bytes_ / 32;
+  const size_t work_bytes = ExpectedLive(std::min(trigger_bytes_, capacity_bytes()));
+  runway_bytes_ = std::clamp(Scale(work_bytes, 1.25 * growth_per_traced_byte_), free_bytes / 16,
+                             free_bytes / 4 * 3);
+  start_bytes_ =
+      has_runway_ ? std::min(trigger_bytes_, capacity_bytes() - runway_bytes_) : trigger_bytes_;
+}
+
+void Pacer::BeginCycle(size_t bytes) {
+  base_bytes_ = bytes;
+  grown_bytes_ = 0;
+  expected_bytes_ = ExpectedLive(bytes);
+  // Far from the limit, this is what keeps memory near the live data.
+  const size_t tolerated_bytes = std::max(Excess(trigger_bytes_, kept_bytes_) / 2, 4 * kMiB);
+  allowed_growth_bytes_ =
+      std::min(std::max(Excess(capacity_bytes(), bytes), room_bytes_ / 64), tolerated_bytes);
+  attempts_ = 0;
+}
+
+void Pacer::EndMarking(size_t bytes_before, size_t bytes_after, size_t traced_bytes) {
+  grown_bytes_ = Excess(bytes_before, base_bytes_);
+  growth_per_traced_byte_ =
+      std::max(growth_per_traced_byte_ / 2, std::min(Ratio(grown_bytes_, traced_bytes), 4.0));
+  survival_ =
+      std::min(1.0, Ratio(Excess(traced_bytes, live_bytes_), Excess(base_bytes_, live_bytes_)));
+  unusable_bytes_ -= unusable_bytes_ / 16;
+  base_bytes_ = bytes_after;
+  expected_bytes_ = 0;
+}
+
+Pacer::Need Pacer::NeedAt(size_t bytes, size_t traced_bytes) const {
+  const double used = Ratio(grown_bytes_ + Excess(bytes, base_bytes_), allowed_growth_bytes_);
+  if (used > 3) return Need::kFinish;
+  if (used > 0.95) return Need::kStep;
+  const Duration now = Now();
+  const Duration gap = now - last_pause_end_;
+  const bool is_behind = used > 0.3 + 0.6 * std::min(1.0, Ratio(traced_bytes, expected_bytes_));
+  const bool is_fair = gap >= target_ / 8 && CreditAt(now) >= target_ / 3;
+  return is_fair || (is_behind && gap >= target_ / 16) ? Need::kStep : Need::kNothing;
+}
+
+}  // namespace tenure::internal

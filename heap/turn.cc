@@ -1,0 +1,60 @@
+#include "heap/turn.h"
+
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "heap/heap_impl.h"
+
+namespace tenure::internal {
+
+Turn::Turn(MutatorImpl& mutator, const char* action) : heap_(mutator.heap), mutator_(mutator) {
+  heap_.world.lock();
+  heap_.checker.ForbidCollecting(action);
+  if (mutator.member.is_blocked) {
+    heap_.checker.Fail(absl::StrCat(action, " inside a BlockingScope. End the scope first."));
+  }
+  mutator.member.buffer.Close();
+}
+
+Turn::~Turn() {
+  EndPause();
+  if (heap_.world.is_stopped_by(mutator_.member)) heap_.world.Resume();
+  heap_.world.unlock();
+}
+
+bool Turn::may_collect() const { return mutator_.member.state.no_collect_depth == 0; }
+
+void Turn::Yield() {
+  if (may_collect() && !heap_.world.is_stopped_by(mutator_.member)) heap_.world.Yield();
+}
+
+void Turn::Stop() {
+  if (is_collecting_) return mutator_.member.buffer.Abandon();
+  BeginPause();
+  if (!heap_.world.is_stopped_by(mutator_.member)) heap_.world.Stop(mutator_.member);
+  mutator_.member.buffer.Abandon();
+  is_collecting_ = true;
+  heap_.pacer.BeginPause();
+}
+
+void Turn::EndPause() {
+  if (!start_) return;
+  const auto start = *std::exchange(start_, std::nullopt);
+  const auto end = PauseLog::Clock::now();
+  if (!is_donated_) heap_.pauses.Record(end - start, is_collecting_);
+  if (!std::exchange(is_collecting_, false)) return;
+  heap_.pacer.EndPause();
+
+  const Spaces& spaces = heap_.spaces;
+  heap_.timeline.AddSpan(is_donated_ ? "idle time" : "pause", start, end);
+  heap_.timeline.AddCounters("bytes in use", end,
+                             {{"nursery", spaces.nursery.used_bytes()},
+                              {"old", spaces.old.occupied_bytes()},
+                              {"large", spaces.large.occupied_bytes()},
+                              {"external", heap_.roots.native_owners().external_bytes()}});
+  heap_.timeline.AddCounters(
+      "bytes committed", end,
+      {{"heap", spaces.budget.committed()}, {"nursery", spaces.nursery.committed_bytes()}});
+}
+
+}  // namespace tenure::internal

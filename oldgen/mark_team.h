@@ -1,0 +1,56 @@
+// Marking with several threads.
+//
+// The marker's stack and its list of large objects become a pool behind one mutex, which also lets
+// only one trace callback run at a time. Each thread works from a stack of its own, and gives half
+// of it to the pool when another is idle. The helpers exist only within a call, so `fork` needs no
+// care.
+#ifndef TENURE_OLDGEN_MARK_TEAM_H_
+#define TENURE_OLDGEN_MARK_TEAM_H_
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+
+#include "absl/functional/function_ref.h"
+#include "oldgen/marker.h"
+
+namespace tenure::internal {
+
+class MarkTeam {
+ public:
+  // Less than this is marked sooner than a thread starts.
+  static constexpr size_t kLeastSharedBytes = 64 * kKiB;
+
+  // `threads` includes the caller's.
+  MarkTeam(Marker& marker, uint32_t threads) : marker_(marker), threads_(threads) {}
+
+  static bool IsHelperThread();
+
+  // Marker::Step, without a budget.
+  void MarkAll();
+
+  // Does the part of marking that can be shared, until it is done or `is_time_up(bytes)`, which is
+  // told of the work since its last call. Marker::Step has to do the rest.
+  void Share(absl::FunctionRef<bool(size_t bytes)> is_time_up);
+
+ private:
+  class Worker;
+
+  static void* RunHelper(void* team);
+  bool IsPoolEmpty() const {
+    return marker_.top_ == marker_.stack_ && marker_.grey_large_ == nullptr;
+  }
+
+  Marker& marker_;
+  const uint32_t threads_;
+  std::mutex mutex_;
+  uint32_t busy_ = 0;
+  std::atomic<bool> is_wanted_ = false;  // A thread has found the pool empty.
+  std::atomic<bool> is_over_ = false;
+  std::atomic<size_t> untold_bytes_ = 0;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_OLDGEN_MARK_TEAM_H_

@@ -1,0 +1,45 @@
+// The roots that belong to one mutator.
+#ifndef TENURE_ROOTS_MUTATOR_ROOTS_H_
+#define TENURE_ROOTS_MUTATOR_ROOTS_H_
+
+#include <optional>
+
+#include "core/address.h"
+#include "core/object.h"
+#include "tenure/field.h"
+#include "tenure/internal/layout.h"
+
+namespace tenure::internal {
+
+inline constexpr SlotKind kSlotKinds[] = {SlotKind::kPointer, SlotKind::kTagged};
+
+class MutatorRoots {
+ public:
+  // The slots of the mutator's Locals go in `memory`.
+  MutatorRoots(MutatorState& state, Range memory) : state_(state), memory_(memory) {
+    for (const SlotKind kind : kSlotKinds) {
+      state.locals[static_cast<int>(kind)] = {stack(kind).begin, stack(kind).end()};
+    }
+  }
+
+  Range stack(SlotKind kind) const {
+    const size_t bytes = memory_.bytes / 2;
+    return {memory_.begin + static_cast<int>(kind) * bytes, bytes};
+  }
+  Range locals(SlotKind kind) const {
+    return Range::Between(stack(kind).begin, state_.locals[static_cast<int>(kind)].top);
+  }
+
+  // The object under construction on an allocation's slow path.
+  std::optional<Object> staged() const { return staged_; }
+  void set_staged(std::optional<Object> staged) { staged_ = staged; }
+
+ private:
+  const MutatorState& state_;
+  const Range memory_;
+  std::optional<Object> staged_;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_ROOTS_MUTATOR_ROOTS_H_
