@@ -21,6 +21,7 @@
 #include "tenure/stats.h"    // IWYU pragma: export
 #include "tenure/tracer.h"   // IWYU pragma: export
 #include "tenure/type.h"     // IWYU pragma: export
+#include "tenure/version.h"  // IWYU pragma: export
 #include "tenure/weak.h"     // IWYU pragma: export
 
 namespace tenure {

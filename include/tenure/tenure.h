@@ -18,5 +18,6 @@
 #include "tenure/c/tracer.h"      // IWYU pragma: export
 #include "tenure/c/type.h"        // IWYU pragma: export
 #include "tenure/c/weak.h"        // IWYU pragma: export
+#include "tenure/version.h"       // IWYU pragma: export
 
 #endif  // TENURE_TENURE_H_

@@ -1,4 +1,4 @@
-"""The rule for one folder of the collector."""
+"""The rule for one folder of the collector. CMakeLists.txt builds the folders that use it."""
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
 
@@ -9,6 +9,7 @@ def collector_library(name, deps, visibility):
         hdrs = native.glob(["*.h"]),
         # The collector reads and writes the embedder's pointers and values as plain words.
         copts = ["-fno-strict-aliasing"],
+        linkopts = ["-pthread"],
         visibility = visibility,
         deps = deps,
     )

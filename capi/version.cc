@@ -1,0 +1,3 @@
+#include "tenure/version.h"
+
+int tenure_version() { return TENURE_VERSION; }

@@ -1,0 +1,161 @@
+#!/usr/bin/env bash
+# Usage: routes.sh [prefix|fetch-content|bazel]...
+# Follows docs/installing.md in a temporary folder. Each route compiles the library once.
+set -euo pipefail
+
+root=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../..
+
+(($#)) || set -- prefix fetch-content bazel
+for route in "$@"; do
+  [[ $route == @(prefix|fetch-content|bazel) ]] ||
+    { echo "Unknown route: $route. The routes are prefix, fetch-content and bazel." >&2 && exit 64; }
+done
+
+work=$(mktemp -d)
+trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+
+fail() { echo "FAILED: $*" >&2 && exit 1; }
+
+# block PAGE PATTERN: the code blocks whose opening fence matches.
+block() {
+  sed -n "/^\`\`\`$2\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$root/$1" | grep '' || fail "$1 has no block $2"
+}
+
+snippet() {
+  local name
+  for name in "$@"; do
+    block docs/installing.md "[a-z]* $name" | sed "s|TENURE_GIT_URL|file://$work/repository|"
+  done
+}
+
+follow() {
+  local commands
+  commands=$(snippet "$1")
+  eval "$commands"
+}
+
+new_project() {
+  mkdir "$work/$1"
+  cd "$work/$1"
+  block docs/c-api.md c >main.c
+  block README.md cpp >main.cc
+}
+
+# expect_collects PROGRAM: it prints what its page says, and has collected.
+expect_collects() {
+  local page=docs/c-api.md
+  [[ ${1##*/} != cpp_* ]] || page=README.md
+  rm -f stats.json
+  TENURE_OPTIONS=heap_limit=16M,stats=stats.json "$1" >output
+  diff <(block "$page" text) output || fail "$1 does not print what $page says"
+  grep -qE '_collections": ?[1-9]' stats.json || fail "$1 never collected"
+}
+
+expect_linked() {
+  local linked=static
+  [[ $(readelf --dynamic "$2") != *"[libtenure.so.${version%%.*}]"* ]] || linked=shared
+  [[ $linked == "$1" ]] || fail "$2 should use the $1 library"
+  expect_collects "$2"
+}
+
+# cmake_project SNIPPET: builds and runs the project that gets Tenure that way.
+cmake_project() {
+  new_project "$1"
+  snippet cmake-project "$1" cmake-programs >CMakeLists.txt
+  follow cmake-build
+  expect_linked static build/c_app
+  expect_linked shared build/cpp_app
+}
+
+pkg_config_project() {
+  new_project pkg-config
+  follow pkg-config
+  expect_linked shared ./c_shared
+  expect_linked static ./c_static
+  expect_linked shared ./cpp_shared
+
+  snippet version >version.c
+  sed 's/tenure_version/tenure::Version/' version.c >version.cc
+  local source
+  for source in version.c version.cc; do
+    eval "cc $source -o version $(pkg-config --cflags --libs tenure)"
+    LD_LIBRARY_PATH=$PREFIX/lib ./version >output
+    [[ $(<output) == "$version" ]] || fail "$source prints $(<output), not $version"
+  done
+  pkg-config --exact-version="$version" tenure || fail "tenure.pc does not say $version"
+}
+
+move_prefix() {
+  mv "$PREFIX" "$1"
+  PREFIX=$1
+}
+
+route_prefix() {
+  mkdir "$work/source with spaces"
+  cd "$work/source with spaces"
+  cp "$archive" .
+  PREFIX="../relative prefix"
+  follow install
+  move_prefix "$work/moved"
+  # Nothing installed may need the sources.
+  cd "$work"
+  rm -r "source with spaces"
+
+  /usr/bin/python3 "$root/tests/install/check_exports.py" "$PREFIX"
+  pkg_config_project
+
+  move_prefix "$work/moved again"
+  rm c_static
+  PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig follow pkg-config-spaces
+  expect_linked static ./c_static
+  CMAKE_PREFIX_PATH=$PREFIX cmake_project find-package
+
+  echo 'print 6 * 7;' >answer.lox
+  [[ $("$PREFIX/bin/lox" answer.lox) == 42 ]] || fail "bin/lox does not run a program"
+}
+
+route_fetch_content() { cmake_project fetch-content; }
+
+# Leaves no server and no output behind.
+bazel() {
+  local words
+  read -ra words <<<"${BAZEL:-bazel}"
+  command "${words[@]}" --batch --output_base="$work/bazel-output" "$@"
+}
+
+route_bazel() {
+  new_project bazel
+  snippet bazel-workspace >WORKSPACE
+  snippet bazel-programs >BUILD.bazel
+  follow bazel-build
+  expect_collects bazel-bin/c_app
+  expect_collects bazel-bin/cpp_app
+}
+
+# The repository is made from the archive, so that every route sees changes not yet committed.
+archive=$("$root/run" package "$work")
+version=${archive##*/tenure-}
+version=${version%.tar.gz}
+git init --quiet --initial-branch=main "$work/repository"
+tar -xf "$archive" -C "$work/repository" --strip-components=1
+git -C "$work/repository" add --all
+git -C "$work/repository" -c user.name=Test -c user.email=test@localhost -c commit.gpgsign=false \
+  commit --quiet --no-verify --message=Test
+
+failed=0
+for route in "$@"; do
+  echo "== $route (at $SECONDS s)"
+  # Bash ignores -e inside a condition, so the status is read afterwards.
+  set +e
+  (set -e && "route_${route//-/_}") >"$work/log" 2>&1
+  status=$?
+  set -e
+  if ((status != 0)); then
+    cat "$work/log"
+    echo "The $route route failed."
+    failed=$((failed + 1))
+  fi
+done
+echo "$(($# - failed)) passed, $failed failed"
+((failed == 0))
