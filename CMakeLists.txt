@@ -22,8 +22,10 @@ include(tools/cmake/bazel_files.cmake)
 include(tools/cmake/exports.cmake)
 
 tenure_collector_folders(folders)
-tenure_abseil_libraries(abseil_libraries ${folders})
+tenure_abseil_libraries(abseil_libraries include ${folders})
 list(TRANSFORM abseil_libraries PREPEND absl:: OUTPUT_VARIABLE abseil_targets)
+tenure_abseil_libraries(public_abseil_targets include)
+list(TRANSFORM public_abseil_targets PREPEND absl::)
 list(TRANSFORM folders APPEND /*.cc OUTPUT_VARIABLE source_patterns)
 file(GLOB sources CONFIGURE_DEPENDS ${source_patterns})
 
@@ -49,7 +51,7 @@ function(tenure_add_library name kind)
   target_compile_features(tenure_${name} INTERFACE cxx_std_20)
   target_include_directories(tenure_${name} INTERFACE
                              "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
-  target_link_libraries(tenure_${name} PUBLIC absl::status absl::statusor Threads::Threads
+  target_link_libraries(tenure_${name} PUBLIC ${public_abseil_targets} Threads::Threads
                                        PRIVATE ${abseil_targets})
 endfunction()
 

@@ -3,8 +3,9 @@
 from facts import Facts
 
 # The only structs that may grow. A program allocates any other at the size that it was built with.
-PASSED_WITH_THEIR_SIZE = {"tenure_field_spec", "tenure_host", "tenure_stats", "tenure_type_spec"}
-MADE_BY_THE_LIBRARY = {"MutatorState", "tenure_fast_paths", "tenure_finding",
+PASSED_WITH_THEIR_SIZE = {"tenure_field_spec", "tenure_host", "tenure_namer", "tenure_stats",
+                          "tenure_type_spec"}
+MADE_BY_THE_LIBRARY = {"MutatorState", "tenure_census_entry", "tenure_fast_paths", "tenure_finding",
                        "tenure_internal_state"}
 
 

@@ -74,6 +74,7 @@ pkg_config_project() {
   expect_linked shared ./c_shared
   expect_linked static ./c_static
   expect_linked shared ./cpp_shared
+  expect_linked static ./cpp_static
 
   snippet version >version.c
   sed 's/tenure_version/tenure::Version/' version.c >version.cc

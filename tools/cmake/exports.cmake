@@ -9,10 +9,11 @@ function(tenure_export_only_the_api target)
   set(internal_patterns "")
   foreach(header IN LISTS headers)
     file(READ "${header}" text)
-    string(REGEX REPLACE "//[^\n]*" "" text "${text}")
+    # Comments and attributes would hide the names.
+    string(REGEX REPLACE "//[^\n]*|\\[\\[[^]]*]] ?|alignas\\([^)]*\\) |TENURE_ABI_TAG " "" text "${text}")
 
     # Members are indented, so a name on a line that is not belongs to a namespace.
-    string(REGEX MATCHALL "\n[^ \n#][^\n(;]*[ *&][A-Z][A-Za-z0-9]*\\(" functions "${text}")
+    string(REGEX MATCHALL "\n([^ \n#][^\n(;]*[ *&])?[A-Z][A-Za-z0-9]*\\(" functions "${text}")
     foreach(function IN LISTS functions)
       tenure_mangle(name "${function}")
       # What follows a function's name: its parameters, template arguments or an ABI tag.
@@ -36,7 +37,7 @@ endfunction()
 
 # The last capitalised name in `declaration` as it appears in a symbol, after its length.
 function(tenure_mangle result declaration)
-  string(REGEX REPLACE ".*[ *&]([A-Z][A-Za-z0-9]*).*" "\\1" name "${declaration}")
+  string(REGEX REPLACE ".*[\n *&]([A-Z][A-Za-z0-9]*).*" "\\1" name "${declaration}")
   string(LENGTH ${name} length)
   set(${result} ${length}${name} PARENT_SCOPE)
 endfunction()
