@@ -2,6 +2,7 @@
 """Adds what is new in the C ABI and the published layouts to record.txt. Refuses any break."""
 
 import argparse
+import subprocess
 import sys
 from pathlib import Path
 
@@ -30,7 +31,12 @@ def main() -> None:
 
     record = arguments.root / "tests/abi/record.txt"
     recorded = parse(record.read_text(encoding="utf-8")) if record.exists() else {}
-    current = read_facts(arguments.compiler, arguments.root / "include")
+    try:
+        current = read_facts(arguments.compiler, arguments.root / "include")
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"Cannot read the headers: {error.cmd[0]} failed.")
+    except (OSError, ValueError) as error:
+        sys.exit(f"Cannot read the headers: {error}")
     if broken := breakages(recorded, current):
         sys.exit("These changes break programs that are already built:\n  " + "\n  ".join(broken)
                  + "\nUndo them. For a new major version, delete tests/abi/record.txt and run "

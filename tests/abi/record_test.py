@@ -40,6 +40,8 @@ BREAKS = [
     ("bool last;", "bool last; bool more;", "tenure_host.more is new and within the old size"),
     ("Shift = 16", "Shift = 17", "constant kHeaderTypeShift was `16` and is `17`"),
     ("long top; long limit;", "long limit; long top;", "member MutatorState.top was"),
+    ("int code;", "int code : 3;", "Cannot read the headers: tenure_error.code: bit-fields"),
+    ("long bytes", "lung bytes", "Cannot read the headers"),
 ]
 ADDITIONS = [
     ("TENURE_B", "TENURE_B, TENURE_C"),

@@ -7,8 +7,10 @@ root=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/../..
 
 (($#)) || set -- prefix fetch-content bazel
 for route in "$@"; do
-  [[ $route == @(prefix|fetch-content|bazel) ]] ||
-    { echo "Unknown route: $route. The routes are prefix, fetch-content and bazel." >&2 && exit 64; }
+  if [[ $route != @(prefix|fetch-content|bazel) ]]; then
+    echo "Unknown route: $route. The routes are prefix, fetch-content and bazel." >&2
+    exit 64
+  fi
 done
 
 work=$(mktemp -d)
@@ -97,7 +99,7 @@ route_prefix() {
   cd "$work/source with spaces"
   cp "$archive" .
   PREFIX="../relative prefix"
-  follow install
+  XDG_CACHE_HOME=$work/cache follow install # From a path with spaces, ./run keeps links there.
   move_prefix "$work/moved"
   # Nothing installed may need the sources.
   cd "$work"

@@ -10,7 +10,8 @@ function(tenure_export_only_the_api target)
   foreach(header IN LISTS headers)
     file(READ "${header}" text)
     # Comments and attributes would hide the names.
-    string(REGEX REPLACE "//[^\n]*|\\[\\[[^]]*]] ?|alignas\\([^)]*\\) |TENURE_ABI_TAG " "" text "${text}")
+    string(REGEX REPLACE "//[^\n]*|\\[\\[[^]]*]] ?|alignas\\([^)]*\\) |TENURE_ABI_TAG " ""
+           text "${text}")
 
     # Members are indented, so a name on a line that is not belongs to a namespace.
     string(REGEX MATCHALL "\n([^ \n#][^\n(;]*[ *&])?[A-Z][A-Za-z0-9]*\\(" functions "${text}")

@@ -20,5 +20,6 @@ list(TRANSFORM abseil_libraries PREPEND absl_ OUTPUT_VARIABLE abseil_modules)
 list(JOIN abseil_modules ", " abseil_modules)
 foreach(module tenure tenure-runtime)
   configure_file(tools/cmake/${module}.pc.in ${module}.pc @ONLY)
-  install(FILES "${PROJECT_BINARY_DIR}/${module}.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+  install(FILES "${PROJECT_BINARY_DIR}/${module}.pc"
+          DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
 endforeach()

@@ -17,7 +17,10 @@ fi
 
 name=tenure-$(cmake -P "$root/tools/cmake/version.cmake")
 folder=${1:-.}
-mkdir -p "$folder"
+if ! mkdir -p "$folder" || [[ ! -w $folder ]]; then
+  echo "Cannot package: $folder is not a folder that you can write to." >&2
+  exit 1
+fi
 archive=$folder/$name.tar.gz
 trap 'rm -f "$archive.part"' EXIT
 
