@@ -1,4 +1,4 @@
-"""The rule for one folder of the collector."""
+"""The rule for one folder of the collector. CMakeLists.txt builds the folders that use it."""
 
 load("@rules_cc//cc:defs.bzl", "cc_library")
 
