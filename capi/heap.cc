@@ -12,22 +12,10 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "capi/convert.h"
+#include "capi/error.h"
 
 namespace tenure::capi {
 namespace {
-
-bool Succeeded(const absl::Status& status, tenure_error* error) {
-  if (status.ok() || error == nullptr) return status.ok();
-  error->code = absl::IsResourceExhausted(status) ? TENURE_ERROR_EXHAUSTED : TENURE_ERROR_REFUSED;
-  std::string message(status.message());
-  if (message.size() >= sizeof(error->message)) {
-    // The middle is likely to be the user's own text, and the end the reason.
-    constexpr size_t kKept = sizeof(error->message) / 2 - 2;
-    message.replace(kKept, message.size() - 2 * kKept, "...");
-  }
-  std::snprintf(error->message, sizeof(error->message), "%s", message.c_str());
-  return false;
-}
 
 absl::Status TooNew(const char* name) {
   return absl::UnimplementedError(

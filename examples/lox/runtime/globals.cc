@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "examples/lox/runtime/objects.h"
 #include "examples/lox/runtime/table.h"
@@ -41,11 +42,16 @@ std::optional<int32_t> Globals::IndexOf(String* name) {
   return index;
 }
 
-const String* Globals::NameOf(int32_t index) const {
-  for (const Table::Entry& entry : Elements(indices_.Get(m_))) {
-    if (entry.key != nullptr && entry.value.get().number() == index) return entry.key;
+const String* Globals::NameOf(int32_t index) const { return KeyOfNumber(indices_.Get(m_), index); }
+
+std::vector<const String*> Globals::Names() const {
+  const Table* indices = indices_.Get(m_);
+  if (indices == nullptr) return {};
+  std::vector<const String*> names(indices->count);
+  for (const Table::Entry& entry : Elements(indices)) {
+    if (entry.key != nullptr) names[static_cast<size_t>(entry.value.get().number())] = entry.key;
   }
-  return nullptr;
+  return names;
 }
 
 bool Globals::Reserve(size_t count) {

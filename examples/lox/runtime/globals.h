@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 #include "examples/lox/runtime/objects.h"
 #include "tenure/heap.h"
@@ -24,6 +25,10 @@ class Globals {
 
   // Slow, for error messages.
   const String* NameOf(int32_t index) const;
+
+  // Both are by index, and go stale at the next allocation.
+  std::vector<const String*> Names() const;
+  const Array* values() const { return values_; }
 
   Value Get(int32_t index) const { return Elements(values_)[index]; }
   void Set(int32_t index, Value value) { m_.Store(values_, index, value); }

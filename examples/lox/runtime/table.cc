@@ -26,6 +26,15 @@ void Insert(Mutator& m, Table* table, String* key, Value value) {
 
 }  // namespace
 
+const String* KeyOfNumber(const Table* table, size_t number) {
+  if (table == nullptr) return nullptr;
+  const Value wanted = Value::Number(static_cast<double>(number));
+  for (const Table::Entry& entry : Elements(table)) {
+    if (entry.key != nullptr && entry.value.get().Equals(wanted)) return entry.key;
+  }
+  return nullptr;
+}
+
 Table* Put(Mutator& m, Table* table, String* key, Value value) {
   if (HasRoomFor(table, key)) {
     Insert(m, table, key, value);

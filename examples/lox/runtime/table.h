@@ -25,6 +25,9 @@ inline Value Find(const Table* table, const String* key) {
   return entry.key == nullptr ? Value::Absent() : entry.value.get();
 }
 
+// The key whose value is `number`, or null. It reads the whole table.
+const String* KeyOfNumber(const Table* table, size_t number);
+
 // Sets `key`, and returns the table, which is a new one if it had to grow. May collect; returns
 // null if the heap is full.
 [[nodiscard]] Table* Put(Mutator& m, Table* table, String* key, Value value);

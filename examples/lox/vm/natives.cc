@@ -6,13 +6,18 @@
 #include <cstdint>
 #include <ctime>
 #include <optional>
+#include <string>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "examples/lox/runtime/objects.h"
+#include "examples/lox/runtime/program_names.h"
 #include "examples/lox/runtime/runtime.h"
 #include "examples/lox/runtime/to_string.h"
 #include "examples/lox/runtime/weak_map.h"
+#include "tenure/heap.h"
 
 namespace lox {
 namespace {
@@ -39,23 +44,26 @@ absl::StatusOr<Field<Value>*> ElementAt(Value array, Value index) {
   return &elements[static_cast<size_t>(index.number())];
 }
 
-Result Clock(Runtime& /*runtime*/, const Value* /*args*/) {
-  return Value::Number(static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
-}
-
-Result Gc(Runtime& runtime, const Value* /*args*/) {
-  runtime.mutator().Collect();
-  return Value::Nil();
-}
-
-Result Str(Runtime& runtime, const Value* args) {
-  if (args[0].Is<String>()) return args[0];
-  const String* string = runtime.strings().Intern(ToString(args[0]));
+Result NewString(Runtime& runtime, const std::string& text) {
+  const String* string = runtime.strings().Intern(text);
   if (string == nullptr) return OutOfMemory();
   return Value::Object(string);
 }
 
-Result NewArray(Runtime& runtime, const Value* args) {
+Result Clock(Runtime& /*runtime*/, Value* /*args*/) {
+  return Value::Number(static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
+}
+
+Result Gc(Runtime& runtime, Value* /*args*/) {
+  runtime.mutator().Collect();
+  return Value::Nil();
+}
+
+Result Str(Runtime& runtime, Value* args) {
+  return args[0].Is<String>() ? args[0] : NewString(runtime, ToString(args[0]));
+}
+
+Result NewArray(Runtime& runtime, Value* args) {
   if (!IsInteger(args[0]) || args[0].number() < 0) {
     return absl::InvalidArgumentError("Array length must be a non-negative integer.");
   }
@@ -68,47 +76,47 @@ Result NewArray(Runtime& runtime, const Value* args) {
   return Value::Object(array);
 }
 
-Result ArrayGet(Runtime& /*runtime*/, const Value* args) {
+Result ArrayGet(Runtime& /*runtime*/, Value* args) {
   const auto element = ElementAt(args[0], args[1]);
   if (!element.ok()) return element.status();
   return (*element)->get();
 }
 
-Result ArraySet(Runtime& runtime, const Value* args) {
+Result ArraySet(Runtime& runtime, Value* args) {
   const auto element = ElementAt(args[0], args[1]);
   if (!element.ok()) return element.status();
   runtime.mutator().Store(**element, args[2]);
   return args[2];
 }
 
-Result ArrayLength(Runtime& /*runtime*/, const Value* args) {
+Result ArrayLength(Runtime& /*runtime*/, Value* args) {
   if (!args[0].Is<Array>()) return NotAnArray();
   return Value::Number(static_cast<double>(Elements(args[0].As<Array>()).size()));
 }
 
-Result NewWeakRef(Runtime& runtime, const Value* args) {
+Result NewWeakRef(Runtime& runtime, Value* args) {
   const auto* ref = runtime.mutator().New<WeakRef>(args[0], HasIdentity(args[0]));
   if (ref == nullptr) return OutOfMemory();
   return Value::Object(ref);
 }
 
-Result WeakGet(Runtime& runtime, const Value* args) {
+Result WeakGet(Runtime& runtime, Value* args) {
   if (!args[0].Is<WeakRef>()) return absl::InvalidArgumentError("Argument must be a weak ref.");
   return runtime.mutator().LoadWeak(args[0].As<WeakRef>()->target);
 }
 
-Result NewWeakMap(Runtime& runtime, const Value* /*args*/) {
+Result NewWeakMap(Runtime& runtime, Value* /*args*/) {
   const auto* map = runtime.mutator().New<WeakMap>();
   if (map == nullptr) return OutOfMemory();
   return Value::Object(map);
 }
 
-Result WeakMapGet(Runtime& runtime, const Value* args) {
+Result WeakMapGet(Runtime& runtime, Value* args) {
   if (!args[0].Is<WeakMap>()) return NotAMap();
   return Find(runtime.mutator(), args[0].As<WeakMap>(), args[1]);
 }
 
-Result WeakMapSet(Runtime& runtime, const Value* args) {
+Result WeakMapSet(Runtime& runtime, Value* args) {
   if (!args[0].Is<WeakMap>()) return NotAMap();
   if (args[1].IsNil() || !args[1].Equals(args[1])) {
     return absl::InvalidArgumentError("Weak map key can't be nil or NaN.");
@@ -117,8 +125,26 @@ Result WeakMapSet(Runtime& runtime, const Value* args) {
   return args[2];
 }
 
-Result IdentityHash(Runtime& runtime, const Value* args) {
+Result IdentityHash(Runtime& runtime, Value* args) {
   return Value::Number(HashOf(runtime.mutator(), args[0]));
+}
+
+template <absl::Status (*kWrite)(Mutator&, const std::string& path, const tenure::Namer&)>
+Result DescribeHeap(Runtime& runtime, Value* args) {
+  if (!args[0].Is<String>()) return absl::InvalidArgumentError("Path must be a string.");
+  ProgramNames names(runtime.globals());
+  const absl::Status status = kWrite(runtime.mutator(), ToString(args[0]), names.namer());
+  if (status.ok()) return Value::Nil();
+  return absl::Status(status.code(), absl::StrCat("File error: ", status.message(), "."));
+}
+
+Result WhyAlive(Runtime& runtime, Value* args) {
+  // The argument's own slot would always be the answer. The search moves and frees nothing.
+  const Value value = std::exchange(args[0], Value::Nil());
+  if (!value.IsObject()) return absl::InvalidArgumentError("Argument must be an object.");
+  ProgramNames names(runtime.globals());
+  return NewString(runtime,
+                   tenure::WhyAlive(runtime.mutator(), value.As<void>(), names.namer()).text);
 }
 
 constexpr NativeSpec kNatives[] = {
@@ -135,6 +161,9 @@ constexpr NativeSpec kNatives[] = {
     {"weakMapGet", 2, WeakMapGet},
     {"weakMapSet", 3, WeakMapSet},
     {"identityHash", 1, IdentityHash},
+    {"heapCensus", 1, DescribeHeap<tenure::AppendCensus>},
+    {"heapSnapshot", 1, DescribeHeap<tenure::WriteHeapSnapshot>},
+    {"whyAlive", 1, WhyAlive},
 };
 
 }  // namespace
