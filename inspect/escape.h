@@ -1,5 +1,5 @@
 // Writing an embedder's names, which may be any bytes, so that they stay text. In both forms a byte
-// that is not UTF-8 becomes the four characters \xNN, which keeps different names apart.
+// that is not UTF-8 becomes the four characters \xNN.
 #ifndef TENURE_INSPECT_ESCAPE_H_
 #define TENURE_INSPECT_ESCAPE_H_
 

@@ -33,7 +33,7 @@ constexpr char kMeta[] =
     R"("sample_fields":["timestamp_us","last_assigned_id"],)"
     R"("location_fields":["object_index","script_id","line","column"]})";
 constexpr size_t kNodeFields = 7;
-enum class NodeType { kObject = 3, kSynthetic = 9 };
+enum class NodeType { kObject = 3, kNative = 8, kSynthetic = 9 };
 enum class LinkType { kElement = 1, kProperty = 2, kInternal = 3, kWeak = 6 };
 
 // Node 0 leads to "(GC roots)", as in V8. The objects follow, and then a node for each root's name.
@@ -186,7 +186,9 @@ class SnapshotWriter {
     write(NodeType::kSynthetic, strings_.Intern(""), 0, 1);
     write(NodeType::kSynthetic, strings_.Intern("(GC roots)"), 0, roots_.size());
     objects_.ForEach([&](Address object) {
-      write(NodeType::kObject, strings_.Intern(graph_.TypeName(object)),
+      const std::string_view type = graph_.TypeName(object);
+      // DevTools takes an object called Object for JavaScript's, and renames it after its fields.
+      write(type == "Object" ? NodeType::kNative : NodeType::kObject, strings_.Intern(type),
             Object::FromReference(object).bytes(), link_counts_[node - kFirstObjectNode]);
       return file_.ok();
     });

@@ -50,20 +50,20 @@ Result NewString(Runtime& runtime, const std::string& text) {
   return Value::Object(string);
 }
 
-Result Clock(Runtime& /*runtime*/, Value* /*args*/) {
+Result Clock(Runtime& /*runtime*/, const Value* /*args*/) {
   return Value::Number(static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
 }
 
-Result Gc(Runtime& runtime, Value* /*args*/) {
+Result Gc(Runtime& runtime, const Value* /*args*/) {
   runtime.mutator().Collect();
   return Value::Nil();
 }
 
-Result Str(Runtime& runtime, Value* args) {
+Result Str(Runtime& runtime, const Value* args) {
   return args[0].Is<String>() ? args[0] : NewString(runtime, ToString(args[0]));
 }
 
-Result NewArray(Runtime& runtime, Value* args) {
+Result NewArray(Runtime& runtime, const Value* args) {
   if (!IsInteger(args[0]) || args[0].number() < 0) {
     return absl::InvalidArgumentError("Array length must be a non-negative integer.");
   }
@@ -76,47 +76,47 @@ Result NewArray(Runtime& runtime, Value* args) {
   return Value::Object(array);
 }
 
-Result ArrayGet(Runtime& /*runtime*/, Value* args) {
+Result ArrayGet(Runtime& /*runtime*/, const Value* args) {
   const auto element = ElementAt(args[0], args[1]);
   if (!element.ok()) return element.status();
   return (*element)->get();
 }
 
-Result ArraySet(Runtime& runtime, Value* args) {
+Result ArraySet(Runtime& runtime, const Value* args) {
   const auto element = ElementAt(args[0], args[1]);
   if (!element.ok()) return element.status();
   runtime.mutator().Store(**element, args[2]);
   return args[2];
 }
 
-Result ArrayLength(Runtime& /*runtime*/, Value* args) {
+Result ArrayLength(Runtime& /*runtime*/, const Value* args) {
   if (!args[0].Is<Array>()) return NotAnArray();
   return Value::Number(static_cast<double>(Elements(args[0].As<Array>()).size()));
 }
 
-Result NewWeakRef(Runtime& runtime, Value* args) {
+Result NewWeakRef(Runtime& runtime, const Value* args) {
   const auto* ref = runtime.mutator().New<WeakRef>(args[0], HasIdentity(args[0]));
   if (ref == nullptr) return OutOfMemory();
   return Value::Object(ref);
 }
 
-Result WeakGet(Runtime& runtime, Value* args) {
+Result WeakGet(Runtime& runtime, const Value* args) {
   if (!args[0].Is<WeakRef>()) return absl::InvalidArgumentError("Argument must be a weak ref.");
   return runtime.mutator().LoadWeak(args[0].As<WeakRef>()->target);
 }
 
-Result NewWeakMap(Runtime& runtime, Value* /*args*/) {
+Result NewWeakMap(Runtime& runtime, const Value* /*args*/) {
   const auto* map = runtime.mutator().New<WeakMap>();
   if (map == nullptr) return OutOfMemory();
   return Value::Object(map);
 }
 
-Result WeakMapGet(Runtime& runtime, Value* args) {
+Result WeakMapGet(Runtime& runtime, const Value* args) {
   if (!args[0].Is<WeakMap>()) return NotAMap();
   return Find(runtime.mutator(), args[0].As<WeakMap>(), args[1]);
 }
 
-Result WeakMapSet(Runtime& runtime, Value* args) {
+Result WeakMapSet(Runtime& runtime, const Value* args) {
   if (!args[0].Is<WeakMap>()) return NotAMap();
   if (args[1].IsNil() || !args[1].Equals(args[1])) {
     return absl::InvalidArgumentError("Weak map key can't be nil or NaN.");
@@ -125,12 +125,12 @@ Result WeakMapSet(Runtime& runtime, Value* args) {
   return args[2];
 }
 
-Result IdentityHash(Runtime& runtime, Value* args) {
+Result IdentityHash(Runtime& runtime, const Value* args) {
   return Value::Number(HashOf(runtime.mutator(), args[0]));
 }
 
 template <absl::Status (*kWrite)(Mutator&, const std::string& path, const tenure::Namer&)>
-Result DescribeHeap(Runtime& runtime, Value* args) {
+Result DescribeHeap(Runtime& runtime, const Value* args) {
   if (!args[0].Is<String>()) return absl::InvalidArgumentError("Path must be a string.");
   ProgramNames names(runtime.globals());
   const absl::Status status = kWrite(runtime.mutator(), ToString(args[0]), names.namer());
@@ -138,9 +138,10 @@ Result DescribeHeap(Runtime& runtime, Value* args) {
   return absl::Status(status.code(), absl::StrCat("File error: ", status.message(), "."));
 }
 
-Result WhyAlive(Runtime& runtime, Value* args) {
-  // The argument's own slot would always be the answer. The search moves and frees nothing.
-  const Value value = std::exchange(args[0], Value::Nil());
+Result WhyAlive(Runtime& runtime, const Value* args) {
+  // The argument's own slot on the stack would always be the answer, so it is emptied. The search
+  // moves and frees nothing.
+  const Value value = std::exchange(const_cast<Value&>(args[0]), Value::Nil());
   if (!value.IsObject()) return absl::InvalidArgumentError("Argument must be an object.");
   ProgramNames names(runtime.globals());
   return NewString(runtime,

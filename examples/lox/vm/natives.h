@@ -16,7 +16,7 @@ struct NativeSpec {
 
   // `args` is on the VM's stack, which is a root: after an allocation, read an argument again to
   // get its new address. A failure's message becomes a runtime error.
-  absl::StatusOr<Value> (*function)(Runtime& runtime, Value* args);
+  absl::StatusOr<Value> (*function)(Runtime& runtime, const Value* args);
 };
 
 // Defines a global for each native. Returns false if the heap is full.
