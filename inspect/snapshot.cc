@@ -144,10 +144,10 @@ class SnapshotWriter {
     }
     constexpr size_t kCommonIndices = 1024;
     const std::string name = edge.SlotName();
-    return {is_strong ? LinkType::kProperty : LinkType::kWeak,
-            is_element && edge.index >= kCommonIndices ? strings_.Append(name)
-                                                       : strings_.Intern(name),
-            NodeOf(edge.target)};
+    return {
+        is_strong ? LinkType::kProperty : LinkType::kWeak,
+        is_element && edge.index >= kCommonIndices ? strings_.Append(name) : strings_.Intern(name),
+        NodeOf(edge.target)};
   }
 
   // Roots of one name need not be reported together, so their links are kept.

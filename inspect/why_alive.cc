@@ -70,9 +70,9 @@ class PathDescriber {
     if (is_new) {
       graph_.ForEachEdge(step.holder, [&](const Edge& edge) {
         if (edge.kind != Edge::Kind::kEphemeronValue) return;
-        slots[{edge.key, edge.target}] = absl::StrCat(
-            Slot(edge), " of ",
-            edge.holder == ObjectGraph::kRoots ? Root(edge) : Type(edge.holder));
+        slots[{edge.key, edge.target}] =
+            absl::StrCat(Slot(edge), " of ",
+                         edge.holder == ObjectGraph::kRoots ? Root(edge) : Type(edge.holder));
       });
     }
     return absl::StrCat("  as the key for ", slots[{key, step.object}], " -> ", Type(step.object));

@@ -5,6 +5,7 @@
 // changes an object, so they work in a NoCollectScope and in a LimitCallback. Call them on the
 // mutator's thread, and not from the callbacks of tracer.h, which they run several times. Their
 // time and their native memory, which `heap_limit` does not count, are linear in what they reach.
+// If that memory runs out, the program ends as it does for any failed `new`.
 #ifndef TENURE_INSPECT_H_
 #define TENURE_INSPECT_H_
 

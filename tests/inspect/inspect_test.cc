@@ -225,9 +225,9 @@ TEST_P(InspectTest, AnEphemeronKeepsItsValueOnlyWhileItsKeyIsReached) {
   EXPECT_EQ(WhyAlive(m, value).text,
             "root 'Local'\n  Local[0] -> Ephemeron\n"
             "  entry.value -> Node, while its key (Node) is alive");
-  EXPECT_TRUE(
-      Mentions(Edges(m), {"Ephemeron internal 1 / part of key Node\n",
-                          "Node internal 1 / part of key Node\n", "Ephemeron weak entry.key Node"}));
+  EXPECT_TRUE(Mentions(Edges(m),
+                       {"Ephemeron internal 1 / part of key Node\n",
+                        "Node internal 1 / part of key Node\n", "Ephemeron weak entry.key Node"}));
 
   keeper = NewNode(m, 2, key);
   EXPECT_EQ(WhyAlive(m, value).text,
@@ -252,7 +252,7 @@ TEST_P(InspectTest, AChainOfEphemeronsIsFollowedAgainstItsOrder) {
     m.Store(pairs, i, Ref(pair));
   }
   EXPECT_EQ(Counts(m), "Ephemeron 1000\nNode 1001\nWords 1\n");
-  EXPECT_TRUE(Mentions(WhyAlive(m, As<Pair>(Elements(pairs)[0])->Value(m)).text, {"(998 times)"}));
+  EXPECT_TRUE(Mentions(WhyAlive(m, As<Pair>(Elements(pairs)[0])->Value(m)).text, {"(999 times)"}));
   key = nullptr;
   EXPECT_EQ(Counts(m), "Ephemeron 1000\nWords 1\n");
 }

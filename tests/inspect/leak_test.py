@@ -61,6 +61,19 @@ class LeakTest(unittest.TestCase):
         self.assertEqual(self.lox(fixed), "The first session is gone.\n")
         self.assertEqual(samples.read_last_run(self.census)[-1].objects["Session instance"], 0)
 
+    def test_a_path_names_closures_and_fields_that_have_no_slot(self):
+        fields = "".join(f"box.f{i} = nil;" for i in range(20))
+        source = f"""
+            class Box {{}}
+            fun wrap(secret) {{ fun reveal() {{ return secret; }} return reveal; }}
+            var box = Box(); {fields} box.callback = wrap(Box());
+            print whyAlive(box.callback());"""
+        self.assertEqual(
+            self.lox(source),
+            "root 'globals'\n  values -> Array\n  box -> Box instance\n  overflow -> Table\n"
+            "  callback -> reveal closure\n  [0] -> Upvalue\n  closed -> Box instance\n",
+        )
+
     def test_a_line_that_was_cut_short_is_skipped(self):
         self.lox('heapCensus("leak.census"); Array(1); heapCensus("leak.census");')
         self.census.write_bytes(self.census.read_bytes()[:-10])

@@ -23,14 +23,15 @@ std::optional<size_t> ElementOf(const T* object, const void* slot) {
 }  // namespace
 
 tenure::Namer ProgramNames::namer() {
-  return {.type_name = [](const void* object,
-                          void* self) { return static_cast<ProgramNames*>(self)->TypeName(object); },
-          .field_name =
-              [](const void* object, const void* slot, void* self) {
-                auto& names = *static_cast<ProgramNames*>(self);
-                return names.Spell(names.FieldName(object, slot), "");
-              },
-          .context = this};
+  return {
+      .type_name = [](const void* object,
+                      void* self) { return static_cast<ProgramNames*>(self)->TypeName(object); },
+      .field_name =
+          [](const void* object, const void* slot, void* self) {
+            auto& names = *static_cast<ProgramNames*>(self);
+            return names.Spell(names.FieldName(object, slot), "");
+          },
+      .context = this};
 }
 
 const char* ProgramNames::TypeName(const void* object) {
