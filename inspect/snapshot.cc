@@ -3,7 +3,9 @@
 // rather than copied: to find the nodes, to count their edges, and to write those.
 #include "inspect/snapshot.h"
 
+#include <algorithm>
 #include <cstddef>
+#include <deque>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -52,9 +54,12 @@ struct Link {
 
 class StringTable {
  public:
+  // Leaves the next `count` indices to strings that the caller writes itself, before json().
+  void Skip(size_t count) { size_ += count; }
+
   // For a string that is unlikely to come again, and so is not worth remembering.
   size_t Append(std::string_view text) {
-    absl::StrAppend(&json_, size_ == 0 ? "" : ",\n", JsonString(text));
+    absl::StrAppend(&json_, ",\n", JsonString(text));
     return size_++;
   }
 
@@ -65,12 +70,13 @@ class StringTable {
     return entry->second;
   }
 
+  // Each string follows a comma.
   const std::string& json() const { return json_; }
 
  private:
   absl::flat_hash_map<std::string, size_t> indices_;
   std::string json_;
-  size_t size_ = 0;
+  size_t size_ = 1;  // V8 never uses string 0.
 };
 
 class SnapshotWriter {
@@ -81,12 +87,12 @@ class SnapshotWriter {
         objects_(FindReachable(graph, [](const Arrival&) { return true; })),
         link_counts_(objects_.size()) {
     objects_.Number();
-    strings_.Intern("<dummy>");  // V8 never uses string 0.
   }
 
   void Write() {
+    CountLinks();
+    strings_.Skip(ephemerons_.size());
     GatherRoots();
-    CountObjectLinks();
     size_t links = 1 + roots_.size();
     for (const size_t count : link_counts_) links += count;
     for (const Root& root : roots_) links += root.links.size();
@@ -95,14 +101,23 @@ class SnapshotWriter {
                 R"(,"edge_count":)", links, R"(,"trace_function_count":0},)", "\n");
     WriteNodes();
     WriteLinks();
-    file_.Write(R"("trace_function_infos":[],"trace_tree":[],"samples":[],"locations":[],)", "\n",
-                R"("strings":[)", strings_.json(), "]}\n");
+    file_.Write(R"("trace_function_infos":[],"trace_tree":[],"samples":[],"locations":[],)", "\n");
+    WriteStrings();
   }
 
  private:
   struct Root {
     size_t name;
     std::vector<Link> links;
+  };
+
+  // One whose key is alive. It has two links of one name, from its holder and from its key, by
+  // which DevTools knows to charge the value to the key. The names are long and all different, so
+  // they are made only as they are written: the nth ephemeron's is string n, counting from 1.
+  struct Ephemeron {
+    Address key;
+    Address value;
+    size_t holder_node;
   };
 
   size_t NodeOf(Address object) const { return kFirstObjectNode + objects_.NumberOf(object); }
@@ -116,26 +131,13 @@ class SnapshotWriter {
     return edge.kind == Edge::Kind::kEphemeronValue && objects_.Contains(edge.key);
   }
 
-  // DevTools recognises an ephemeron by two links with V8's words for one, from the holder and from
-  // the key, and then charges the value to the key.
-  Link EphemeronLink(const Edge& edge, size_t holder_node) {
-    const auto describe = [&](Address object) {
-      return absl::StrCat("(", Printable(graph_.TypeName(object)), " @", IdOf(NodeOf(object)), ")");
-    };
-    const std::string name =
-        absl::StrCat("1 / part of key ", describe(edge.key), " -> value ", describe(edge.target),
-                     " pair in WeakMap (table @", IdOf(holder_node), ")");
-    return {LinkType::kInternal, strings_.Append(name), NodeOf(edge.target)};
+  Link EphemeronLink(size_t ephemeron) const {
+    return {LinkType::kInternal, ephemeron + 1, NodeOf(ephemerons_[ephemeron].value)};
   }
 
-  void AddLinkFromKey(const Edge& edge, size_t holder_node) {
-    if (!HasLiveKey(edge)) return;
-    links_from_keys_[edge.key].push_back(EphemeronLink(edge, holder_node));
-    ++link_counts_[objects_.NumberOf(edge.key)];
-  }
-
-  Link LinkFor(const Edge& reported, size_t holder_node) {
-    if (HasLiveKey(reported)) return EphemeronLink(reported, holder_node);
+  // Edges must come here once each, in the order that CountLinks met them.
+  Link LinkFor(const Edge& reported) {
+    if (HasLiveKey(reported)) return EphemeronLink(next_ephemeron_++);
     const Edge edge = graph_.Renamed(reported);
     const bool is_strong = edge.kind == Edge::Kind::kStrong;
     const bool is_element = edge.index != kNotAnElement;
@@ -158,22 +160,29 @@ class SnapshotWriter {
       const size_t name = strings_.Intern(edge.root);
       const size_t root = root_of_name.try_emplace(name, roots_.size()).first->second;
       if (root == roots_.size()) roots_.push_back({name, {}});
-      roots_[root].links.push_back(LinkFor(edge, RootNode(root)));
-      AddLinkFromKey(edge, RootNode(root));
+      if (HasLiveKey(edge)) ephemerons_[next_ephemeron_].holder_node = RootNode(root);
+      roots_[root].links.push_back(LinkFor(edge));
     });
   }
 
-  void CountObjectLinks() {
+  void CountLinks() {
     size_t number = 0;
+    const auto note_ephemeron = [&](const Edge& edge) {
+      if (!HasLiveKey(edge)) return;
+      ephemerons_by_key_.emplace_back(edge.key, ephemerons_.size());
+      ephemerons_.push_back({edge.key, edge.target, kFirstObjectNode + number});
+      ++link_counts_[objects_.NumberOf(edge.key)];
+    };
+    graph_.ForEachEdge(ObjectGraph::kRoots, note_ephemeron);  // GatherRoots sets their holders.
     objects_.ForEach([&](Address object) {
       graph_.ForEachEdge(object, [&](const Edge& edge) {
-        if (!IsShown(edge)) return;
-        ++link_counts_[number];
-        AddLinkFromKey(edge, kFirstObjectNode + number);
+        if (IsShown(edge)) ++link_counts_[number];
+        note_ephemeron(edge);
       });
       ++number;
       return true;
     });
+    std::sort(ephemerons_by_key_.begin(), ephemerons_by_key_.end());
   }
 
   void WriteNodes() {
@@ -204,15 +213,14 @@ class SnapshotWriter {
     };
     write({LinkType::kElement, 1, kGcRootsNode});
     for (size_t i = 0; i < roots_.size(); ++i) write({LinkType::kElement, i + 1, RootNode(i)});
-    size_t node = kFirstObjectNode;
+    auto keyed = ephemerons_by_key_.begin();
     objects_.ForEach([&](Address object) {
       graph_.ForEachEdge(object, [&](const Edge& edge) {
-        if (IsShown(edge)) write(LinkFor(edge, node));
+        if (IsShown(edge)) write(LinkFor(edge));
       });
-      if (const auto from_key = links_from_keys_.extract(object)) {
-        for (const Link& link : from_key.mapped()) write(link);
+      for (; keyed != ephemerons_by_key_.end() && keyed->first == object; ++keyed) {
+        write(EphemeronLink(keyed->second));
       }
-      ++node;
       return file_.ok();
     });
     for (const Root& root : roots_) {
@@ -221,11 +229,28 @@ class SnapshotWriter {
     file_.Write("],\n");
   }
 
+  void WriteStrings() {
+    const auto describe = [&](Address object) {
+      return absl::StrCat("(", Printable(graph_.TypeName(object)), " @", IdOf(NodeOf(object)), ")");
+    };
+    file_.Write(R"("strings":["<dummy>")");
+    for (const auto& [key, value, holder_node] : ephemerons_) {
+      if (!file_.ok()) return;
+      // DevTools looks for V8's very words.
+      file_.Write(",\n", JsonString(absl::StrCat("1 / part of key ", describe(key), " -> value ",
+                                                 describe(value), " pair in WeakMap (table @",
+                                                 IdOf(holder_node), ")")));
+    }
+    file_.Write(strings_.json(), "]}\n");
+  }
+
   const ObjectGraph& graph_;
   OutputFile& file_;
   ObjectSet objects_;
   std::vector<size_t> link_counts_;  // By an object's number.
-  absl::flat_hash_map<Address, std::vector<Link>> links_from_keys_;
+  std::deque<Ephemeron> ephemerons_;
+  std::vector<std::pair<Address, size_t>> ephemerons_by_key_;
+  size_t next_ephemeron_ = 0;
   std::vector<Root> roots_;
   StringTable strings_;
 };

@@ -240,6 +240,40 @@ TEST_P(InspectTest, AnEphemeronKeepsItsValueOnlyWhileItsKeyIsReached) {
   EXPECT_TRUE(Mentions(Edges(m), {"Ephemeron weak entry.value Node\n"}));
 }
 
+TEST_P(InspectTest, AnEphemeronsLinksNameItsKeyValueAndHolder) {
+  Mutator& m = StartWithWeakTypes();
+  const NoCollectScope scope(m);
+  struct RootPair {
+    Anchor* key;
+    Cell* value;
+  } in_root = {m.New<Anchor>(NewNode(m, 0)), m.New<Cell>()};
+  const Local key(m, in_root.key);
+  const Local pair(m, m.New<Pair>(key->node, NewNode(m, 1)));
+  const auto report = [](Tracer& tracer, void* slots) {
+    auto& [root_key, root_value] = *static_cast<RootPair*>(slots);
+    tracer.VisitEphemeron(root_key, root_value);
+  };
+  const CallbackId id = heap().AddRootCallback("cache", report, &in_root);
+
+  EXPECT_EQ(WhyAlive(m, in_root.value).text,
+            "root 'cache'\n  value -> Cell, while its key (Anchor) is alive");
+  EXPECT_TRUE(Mentions(
+      Edges(m), {"cache internal 1 / part of key Cell\n", "Anchor internal 1 / part of key Cell\n",
+                 "Ephemeron internal 1 / part of key Node\n"}));
+  const std::string json = SnapshotText(m);
+  const auto nodes = Items(json, "nodes");
+  const auto strings = Items(json, "strings");
+  const auto id_of = [&](const char* name) {
+    size_t node = 0;
+    while (strings.at(std::stoul(nodes.at(node + 1))) != name) node += 7;
+    return nodes[node + 2];
+  };
+  EXPECT_EQ(strings[1], "1 / part of key (Anchor @" + id_of("Anchor") + ") -> value (Cell @" +
+                            id_of("Cell") + ") pair in WeakMap (table @" + id_of("cache") + ")");
+  EXPECT_TRUE(strings[2].ends_with("(table @" + id_of("Ephemeron") + ")"));
+  heap().RemoveCallback(id);
+}
+
 TEST_P(InspectTest, AChainOfEphemeronsIsFollowedAgainstItsOrder) {
   constexpr size_t kLength = 1000;
   Mutator& m = StartWithWeakTypes();

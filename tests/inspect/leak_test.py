@@ -79,6 +79,13 @@ class LeakTest(unittest.TestCase):
         self.census.write_bytes(self.census.read_bytes()[:-10])
         self.assertEqual(len(samples.read_last_run(self.census)), 1)
 
+    def test_a_snapshot_that_was_cut_short_is_refused(self):
+        self.lox('heapSnapshot("leak.heapsnapshot");')
+        snapshot = self.folder / "leak.heapsnapshot"
+        self.assertTrue(check_snapshot.is_whole(snapshot))
+        snapshot.write_bytes(snapshot.read_bytes()[:-10])
+        self.assertFalse(check_snapshot.is_whole(snapshot))
+
     def test_the_comparison_notices_a_difference(self):
         self.assertTrue(check_snapshot.compare([("<a>", 2, 8)], [("<a b>", 1, 4), ("<a>", 1, 4)]))
         for wrong in ([("A", 2, 8)], [("A", 1, 16)], [("B", 1, 8)], []):

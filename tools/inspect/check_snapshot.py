@@ -15,6 +15,14 @@ from samples import printable, read_last_run
 Row = tuple[str, int, int]  # A type, its objects and their bytes.
 
 
+def is_whole(snapshot: Path) -> bool:
+    """DevTools says nothing about a file that it cannot parse, and waits for ever."""
+    try:
+        return {"snapshot", "nodes", "edges", "strings"} <= set(json.loads(snapshot.read_bytes()))
+    except (ValueError, TypeError):
+        return False
+
+
 def load(page: Page, snapshot: Path) -> list[Row]:
     page.send(
         "Emulation.setDeviceMetricsOverride",
@@ -64,11 +72,8 @@ def main() -> None:
         parser.error("DevTools opens a snapshot only if its name ends in .heapsnapshot")
     census = read_last_run(arguments.census)[-1]
     try:
-        # DevTools would wait for ever for the rest of a file that was cut short.
-        with arguments.snapshot.open("rb") as file:
-            file.seek(max(0, arguments.snapshot.stat().st_size - 8))
-            if not file.read().rstrip().endswith(b'"]}'):
-                sys.exit(f"{arguments.snapshot} is not a whole snapshot")
+        if not is_whole(arguments.snapshot):
+            sys.exit(f"{arguments.snapshot} is not a whole snapshot")
         with open_page() as page:
             shown = load(page, arguments.snapshot)
             if arguments.select:
