@@ -1,9 +1,9 @@
 #include "inspect/reachability.h"
 
 #include <queue>
-#include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/inlined_vector.h"
 
 namespace tenure::internal {
 
@@ -16,7 +16,7 @@ ObjectSet FindReachable(const ObjectGraph& graph, absl::FunctionRef<bool(const A
   ObjectSet reached;
   std::queue<Arrival> queue;
   // Ephemerons wait under their keys, so that a chain of them takes linear time in any order.
-  absl::flat_hash_map<Address, std::vector<Waiter>> waiting;
+  absl::flat_hash_map<Address, absl::InlinedVector<Waiter, 1>> waiting;
   size_t current = Arrival::kFromRoots;
 
   const auto reach = [&](Address object, Address holder) {
