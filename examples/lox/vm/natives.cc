@@ -6,13 +6,18 @@
 #include <cstdint>
 #include <ctime>
 #include <optional>
+#include <string>
+#include <utility>
 
 #include "absl/status/status.h"
 #include "absl/status/statusor.h"
+#include "absl/strings/str_cat.h"
 #include "examples/lox/runtime/objects.h"
+#include "examples/lox/runtime/program_names.h"
 #include "examples/lox/runtime/runtime.h"
 #include "examples/lox/runtime/to_string.h"
 #include "examples/lox/runtime/weak_map.h"
+#include "tenure/heap.h"
 
 namespace lox {
 namespace {
@@ -39,6 +44,12 @@ absl::StatusOr<Field<Value>*> ElementAt(Value array, Value index) {
   return &elements[static_cast<size_t>(index.number())];
 }
 
+Result NewString(Runtime& runtime, const std::string& text) {
+  const String* string = runtime.strings().Intern(text);
+  if (string == nullptr) return OutOfMemory();
+  return Value::Object(string);
+}
+
 Result Clock(Runtime& /*runtime*/, const Value* /*args*/) {
   return Value::Number(static_cast<double>(std::clock()) / CLOCKS_PER_SEC);
 }
@@ -49,10 +60,7 @@ Result Gc(Runtime& runtime, const Value* /*args*/) {
 }
 
 Result Str(Runtime& runtime, const Value* args) {
-  if (args[0].Is<String>()) return args[0];
-  const String* string = runtime.strings().Intern(ToString(args[0]));
-  if (string == nullptr) return OutOfMemory();
-  return Value::Object(string);
+  return args[0].Is<String>() ? args[0] : NewString(runtime, ToString(args[0]));
 }
 
 Result NewArray(Runtime& runtime, const Value* args) {
@@ -121,6 +129,25 @@ Result IdentityHash(Runtime& runtime, const Value* args) {
   return Value::Number(HashOf(runtime.mutator(), args[0]));
 }
 
+template <absl::Status (*kWrite)(Mutator&, const std::string& path, const tenure::Namer&)>
+Result DescribeHeap(Runtime& runtime, const Value* args) {
+  if (!args[0].Is<String>()) return absl::InvalidArgumentError("Path must be a string.");
+  ProgramNames names(runtime.globals());
+  const absl::Status status = kWrite(runtime.mutator(), ToString(args[0]), names.namer());
+  if (status.ok()) return Value::Nil();
+  return absl::Status(status.code(), absl::StrCat("File error: ", status.message(), "."));
+}
+
+Result WhyAlive(Runtime& runtime, const Value* args) {
+  // The argument's own slot on the stack would always be the answer, so it is emptied. The search
+  // moves and frees nothing.
+  const Value value = std::exchange(const_cast<Value&>(args[0]), Value::Nil());
+  if (!value.IsObject()) return absl::InvalidArgumentError("Argument must be an object.");
+  ProgramNames names(runtime.globals());
+  return NewString(runtime,
+                   tenure::WhyAlive(runtime.mutator(), value.As<void>(), names.namer()).text);
+}
+
 constexpr NativeSpec kNatives[] = {
     {"clock", 0, Clock},
     {"gc", 0, Gc},
@@ -135,6 +162,9 @@ constexpr NativeSpec kNatives[] = {
     {"weakMapGet", 2, WeakMapGet},
     {"weakMapSet", 3, WeakMapSet},
     {"identityHash", 1, IdentityHash},
+    {"heapCensus", 1, DescribeHeap<tenure::AppendCensus>},
+    {"heapSnapshot", 1, DescribeHeap<tenure::WriteHeapSnapshot>},
+    {"whyAlive", 1, WhyAlive},
 };
 
 }  // namespace
