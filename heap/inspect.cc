@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "absl/cleanup/cleanup.h"
+#include "absl/strings/str_cat.h"
 #include "heap/heap_impl.h"
 #include "inspect/census.h"
 #include "inspect/object_graph.h"
@@ -15,19 +17,38 @@
 namespace tenure {
 namespace {
 
-using internal::HeapImpl;
 using internal::MutatorImpl;
 using internal::ObjectGraph;
 using internal::OutputFile;
 
-// Holds the heap still while `look` reads it.
+// Holds the heap still while `look` reads it. `object` follows any collection that comes first.
 template <class Function>
-auto Inspect(Mutator& mutator, const char* action, const Namer& namer, Function look) {
-  HeapImpl& heap = MutatorImpl::HeapOf(mutator);
-  heap.checker.ForbidInCallbacks(action);
-  heap.allocator.RetireBuffer();
-  const internal::Checker::CallbackScope scope(heap.checker);
-  return look(ObjectGraph(heap.spaces.view, heap.roots, namer));
+auto Inspect(Mutator& mutator, const char* action, const Namer& namer, Function look,
+             const void** object = nullptr) {
+  const internal::LockedHeap heap(mutator);
+  heap->checker.ForbidInCallbacks(action);
+  internal::World& world = heap->world;
+  internal::World::Member& member = MutatorImpl::Of(mutator).member;
+  const bool stops = world.running() > 1;
+  if (stops) {
+    heap->checker.ForbidCollecting(action);
+    if (member.state.no_collect_depth != 0) {
+      heap->checker.Fail(absl::StrCat(
+          action, " inside a NoCollectScope while other mutators run. End the scope first."));
+    }
+    internal::HandleTable& handles = heap->roots.handles();
+    const uint64_t handle =
+        handles.Add(object != nullptr ? internal::AddressOf(*object) : 0, SlotKind::kPointer);
+    world.Stop(member);
+    if (object != nullptr) *object = internal::At<void>(handles.Get(handle));
+    handles.Release(handle);
+  }
+  const absl::Cleanup resume = [&] {
+    if (stops) world.Resume();
+  };
+  for (internal::World::Member* each : world.members()) each->buffer.Close();
+  const internal::Checker::CallbackScope scope(heap->checker);
+  return look(ObjectGraph(heap->spaces.view, heap->roots, namer));
 }
 
 }  // namespace
@@ -57,9 +78,12 @@ absl::Status WriteHeapSnapshot(Mutator& mutator, const std::string& path, const 
 }
 
 Explanation WhyAlive(Mutator& mutator, const void* object, const Namer& namer) {
-  return Inspect(mutator, "asking why an object is alive", namer, [&](const ObjectGraph& graph) {
-    return internal::ExplainWhyAlive(graph, internal::AddressOf(object));
-  });
+  return Inspect(
+      mutator, "asking why an object is alive", namer,
+      [&](const ObjectGraph& graph) {
+        return internal::ExplainWhyAlive(graph, internal::AddressOf(object));
+      },
+      &object);
 }
 
 }  // namespace tenure

@@ -71,7 +71,8 @@ class ObjectGraph::Reporter final : public Tracer, public RootObserver {
 
 bool ObjectGraph::Contains(Address reference) const {
   const Address start = Object::FromReference(reference).start();
-  return view_.tenured.Contains(start) || view_.nursery.region().Contains(start);
+  return (view_.tenured.Contains(start) && !view_.IsCondemned(reference)) ||
+         view_.nursery.region().Contains(start);
 }
 
 Address ObjectGraph::TargetOf(const void* slot, SlotKind kind) const {

@@ -6,6 +6,9 @@
 // mutator's thread, and not from the callbacks of tracer.h, which they run several times. Their
 // time and their native memory, which `heap_limit` does not count, are linear in what they reach.
 // If that memory runs out, the program ends as it does for any failed `new`.
+//
+// While other mutators run, each function stops them and is a safepoint. Then it does not work in
+// those two places, and WhyAlive needs an object or a pointer outside the heap.
 #ifndef TENURE_INSPECT_H_
 #define TENURE_INSPECT_H_
 
