@@ -51,10 +51,10 @@ void Cycle::SetPhase(Phase phase) {
 }
 
 void Cycle::Begin() {
+  if (spaces_.nursery.used_bytes() == 0) GatherChanges();  // So that the passes get all they can.
   spaces_.marker.Begin(true);
   spaces_.backlog.Open();
   SetPhase(Phase::kMarking);
-  if (spaces_.nursery.used_bytes() == 0) roots_.Settle(TraceResult(spaces_, After::kMinor));
   roots_.handles().BeginPass();
   roots_.ranges().BeginPass();
   GreyRoots();

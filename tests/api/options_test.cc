@@ -59,13 +59,25 @@ TEST(OptionsTest, LaterSettingsOverrideEarlierOnesAndKeepTheRest) {
 
 TEST(OptionsTest, ToStringIsReadBackExactly) {
   for (const Mode mode : {Mode::kGenerational, Mode::kSemispace, Mode::kMarkSweep}) {
-    const Options options = {mode, 3 * kMiB + 1, 1536 * kMiB, 520,  std::chrono::nanoseconds(1'500),
-                             9,    UINT64_MAX,   true,        true, "out/a=b.json"};
+    const Options options = {mode,
+                             3 * kMiB + 1,
+                             1536 * kMiB,
+                             520,
+                             std::chrono::nanoseconds(1'500),
+                             3,
+                             9,
+                             UINT64_MAX,
+                             true,
+                             true,
+                             "out/a=b.json",
+                             "t.json"};
     const Options read = Parse(options.ToString());
     EXPECT_TRUE(read.mode == mode && read.heap_limit == options.heap_limit &&
                 read.address_space == options.address_space && read.nursery == options.nursery &&
                 read.pause_target == options.pause_target && read.stress == options.stress &&
-                read.seed == options.seed && read.check && read.log && read.stats == options.stats)
+                read.seed == options.seed && read.check && read.log &&
+                read.stats == options.stats && read.gc_threads == options.gc_threads &&
+                read.trace == options.trace)
         << options.ToString() << " became " << read.ToString();
   }
 }
@@ -101,6 +113,8 @@ TEST(OptionsTest, BadValueIsRefusedWithItsOption) {
       {"check", {"2", "maybe"}},
       {"log", {"loud"}},
       {"mode", {""}},
+      {"gc_threads", {"", "0", "-1", "257", "4294967297", "two"}},
+      {"trace", {""}},
       {"pause_target", {"", "5", "-1ms", "soon", "infs", "99999999999999999s"}},
   };
   for (const auto& [name, values] : cases) {
@@ -126,7 +140,8 @@ TEST(OptionsTest, SettingsThatCannotWorkAreRefusedByName) {
                         {"address_space", "heap_limit"}));
   EXPECT_TRUE(IsRefusal(CreationStatus("address_space=0"), {"address_space"}));
   EXPECT_TRUE(IsRefusal(CreationStatus("address_space=1000000T"), {"address_space"}));
-  EXPECT_TRUE(IsRefusal(CreationStatus("pause_target=1ms"), {"pause_target"}));
+  EXPECT_TRUE(
+      IsRefusal(CreationStatus("mode=semispace,pause_target=1ms"), {"pause_target", "semispace"}));
   EXPECT_TRUE(IsRefusal(CreationStatus("stats=" + ::testing::TempDir() + "/absent/stats.json"),
                         {"stats", "absent/stats.json"}));
 }

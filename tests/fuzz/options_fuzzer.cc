@@ -27,8 +27,8 @@ void Require(bool condition, const char* fault, const Options& options) {
 }
 
 auto Members(const Options& o) {
-  return std::tie(o.mode, o.heap_limit, o.address_space, o.nursery, o.pause_target, o.stress,
-                  o.seed, o.check, o.log, o.stats);
+  return std::tie(o.mode, o.heap_limit, o.address_space, o.nursery, o.pause_target, o.gc_threads,
+                  o.trace, o.stress, o.seed, o.check, o.log, o.stats);
 }
 
 // The list fits the smallest half of `semispace`.
@@ -57,7 +57,9 @@ void Check(Options options) {
   const auto again = Options().With(options.ToString());
   Require(again.ok() && Members(*again) == Members(options), "no round trip", options);
 
-  options.stats.clear();  // It would write wherever the input says.
+  // These would write wherever the input says.
+  options.stats.clear();
+  options.trace.clear();
   options.log = false;
   // A checking heap poisons its nursery, and ASan's shadow of that stays resident.
   if (options.nursery > size_t{16} << 20) options.check = false;

@@ -6,6 +6,9 @@
 // the mutator's thread, and not from the callbacks of tracer.h, which they run several times. Their
 // time and their native memory, which `heap_limit` does not count, are linear in what they reach.
 // If that memory runs out, the program ends.
+//
+// While other mutators run, each function stops them and is a safepoint. Then it does not work in
+// those two places, and tenure_why_alive needs an object or a pointer outside the heap.
 #ifndef TENURE_C_INSPECT_H_
 #define TENURE_C_INSPECT_H_
 

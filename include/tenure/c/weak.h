@@ -22,7 +22,7 @@ TENURE_INTERNAL_COLD tenure_word tenure_internal_load_weak(const tenure_mutator*
 // value. A plain read can find a dead object, since slots are cleared in steps. Never collects.
 TENURE_INTERNAL_INLINE tenure_word tenure_load_weak(const tenure_mutator* m, tenure_slot slot,
                                                     tenure_value cleared) {
-  if (TENURE_INTERNAL_UNLIKELY(TENURE_INTERNAL_STATE(m, weak_may_dangle))) {
+  if (TENURE_INTERNAL_UNLIKELY(((const tenure_internal_state*)m)->weak_may_dangle)) {
     return tenure_internal_load_weak(m, slot, cleared);
   }
   return tenure_tagged(tenure_internal_read(slot)).word;
