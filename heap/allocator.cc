@@ -59,9 +59,9 @@ void* Allocator::Allocate(TypeId type, size_t fixed_bytes, size_t length, void* 
 std::optional<Object> Allocator::CopyToOld(uint64_t handle) {
   const auto original = [&] { return Object::FromReference(heap_.roots.handles().Get(handle)); };
   const TypeSpec& spec = heap_.spaces.types.spec(original().type());
-  const Result copy =
-      PlaceOrAsk({spec, original().payload_bytes(), original().bytes(), false, true});
+  const Result copy = PlaceOrAsk({spec, original().payload_bytes(), original().bytes(), false});
   if (!copy) return std::nullopt;
+  buffer_.Close();
   heap_.stats.allocated_bytes -= original().bytes();
   heap_.stats.copied_bytes += original().bytes();
   heap_.stats.promoted_bytes += original().bytes();
@@ -306,8 +306,8 @@ Allocator::Result Allocator::TryOld(const Request& request) {
   // Inline constructors have no barrier, which is safe only while nothing can be young.
   const Nursery& nursery = heap_.spaces.nursery;
   const bool stays_open = heap_.spaces.mode != Mode::kSemispace && nursery.used_bytes() == 0 &&
-                          !heap_.collector.UsesEden() && !request.is_copy;
-  return Initialize(buffer_.OpenOld(run, request.bytes, !request.is_copy), request, stays_open);
+                          !heap_.collector.UsesEden();
+  return Initialize(buffer_.OpenOld(run, request.bytes), request, stays_open);
 }
 
 }  // namespace tenure::internal

@@ -33,7 +33,6 @@ class Allocator {
     size_t payload_bytes;
     size_t bytes;
     bool may_move;
-    bool is_copy = false;  // It may be freed again at once, so marking must not adopt it.
 
     bool is_large() const { return payload_bytes > kMaxSmallPayloadBytes; }
   };

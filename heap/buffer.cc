@@ -25,10 +25,10 @@ Address Buffer::OpenYoung(size_t bytes, size_t chunk_bytes) {
   return Open(room, bytes);
 }
 
-Address Buffer::OpenOld(Range run, size_t bytes, bool may_adopt) {
+Address Buffer::OpenOld(Range run, size_t bytes) {
   spaces_.old.Lease(size_class_, run);
   is_young_ = false;
-  may_adopt_ = may_adopt;
+
   return Open(run, bytes);
 }
 
@@ -40,7 +40,7 @@ void Buffer::Close() {
   stats_.allocated_bytes += filled.bytes;
   if (!is_young_) {
     spaces_.old.EndLease(size_class_, room, filled);
-    if (may_adopt_) spaces_.backlog.Adopt(filled);
+
     if (policy_.AfterAllocatingOld(filled.bytes)) provisioner_.SizeNursery();
   } else if (Area& area = spaces_.nursery.allocation_area(); area.used().end() == room.end()) {
     area.FillTo(filled.end());

@@ -23,8 +23,8 @@ class Buffer {
   // These allocate `bytes` at the address that they return. It must be closed.
   // This one takes at most `chunk_bytes`, and returns 0 if the nursery is full.
   Address OpenYoung(size_t bytes, size_t chunk_bytes);
-  // `run` was claimed for size_class(). Unless `may_adopt`, marking has to find its objects.
-  Address OpenOld(Range run, size_t bytes, bool may_adopt);
+  // `run` was claimed for size_class().
+  Address OpenOld(Range run, size_t bytes);
 
   // Accounts for what was allocated inline, and sends the next allocation to the slow path.
   void Close();
@@ -51,7 +51,7 @@ class Buffer {
   Range room_;
   Range spare_;  // The rest of a young buffer that another mutator's follows.
   bool is_young_ = false;
-  bool may_adopt_ = false;
+
   SizeClass size_class_ = kTinyClass;
 };
 

@@ -72,7 +72,7 @@ void Collector::Major(Cause cause) {
   } else {
     MarkAndSweep();
   }
-  AfterMajor(0);
+  AfterMajor();
   const size_t gain_bytes =
       std::max(held_bytes - tenured_after_major_ - nursery.used_bytes(), allocated_bytes);
   const bool is_futile =
@@ -94,9 +94,9 @@ void Collector::Major(Cause cause) {
   heap_.checker.VerifyOrFail("after a major collection");
 }
 
-void Collector::AfterMajor(size_t adopted_bytes) {
+void Collector::AfterMajor() {
   Stats& stats = heap_.stats;
-  const size_t marked_bytes = heap_.spaces.marker.marked_bytes() + adopted_bytes;
+  const size_t marked_bytes = heap_.spaces.marker.marked_bytes();
   const size_t young_bytes = heap_.spaces.nursery.used_bytes();
   ++stats.major_collections;
   stats.marked_bytes += marked_bytes;
@@ -104,9 +104,8 @@ void Collector::AfterMajor(size_t adopted_bytes) {
   allocated_at_major_ = stats.allocated_bytes;
   tenured_after_major_ = heap_.spaces.tenured_bytes();
 
-  // What marking adopted is mostly garbage, and must not raise the next trigger.
-  const size_t live_bytes = Excess(tenured_after_major_, adopted_bytes) +
-                            (heap_.spaces.mode == Mode::kSemispace ? young_bytes : 0);
+  const size_t live_bytes =
+      tenured_after_major_ + (heap_.spaces.mode == Mode::kSemispace ? young_bytes : 0);
   heap_.policy.AfterMajor(live_bytes, tenured_after_major_,
                           heap_.roots.native_owners().external_bytes());
   heap_.pacer.AfterMajor(tenured_after_major_, heap_.spaces.marker.marked_bytes());
@@ -155,7 +154,7 @@ void Collector::Finish(LateTrace& trace, After after) {
 
 void Collector::Sweep() {
   const Timeline::Phase phase(heap_.timeline, "sweep");
-  heap_.spaces.marker.End(0, true);
+  heap_.spaces.marker.End(true);
 }
 
 void Collector::EvacuateNursery(Evacuation kind) {

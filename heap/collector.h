@@ -61,7 +61,7 @@ class Collector {
   bool EndReplacement() { return !std::exchange(replacement_, std::nullopt).has_value(); }
 
   // Accounts for a major collection whose sweep has ended.
-  void AfterMajor(size_t adopted_bytes);
+  void AfterMajor();
   // Tells the pacer how much the non-moving spaces may hold.
   void Plan();
   // The idle memory that is worth keeping for the growth before the next major collection.

@@ -162,7 +162,7 @@ void Cycle::EndMarking() {
   const Checker::CallbackScope scope(checker_);
   const bool revives = roots_.finalizers().AnyIsDead(TraceResult(spaces_, After::kMarking));
   if (revives) ReviveAndClear();
-  spaces_.marker.End(spaces_.backlog.adopted_bytes(), false);
+  spaces_.marker.End(false);
   spaces_.backlog.Close();
   SetPhase(revives ? Phase::kSweeping : Phase::kClearing);
   if (revives) return;

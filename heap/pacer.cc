@@ -109,10 +109,14 @@ void Pacer::Replan() {
   const size_t free_bytes = Excess(capacity_bytes(), kept_bytes_);
   has_runway_ = enabled() && free_bytes >= room_bytes_ / 32;
   const size_t work_bytes = ExpectedLive(std::min(trigger_bytes_, capacity_bytes()));
-  runway_bytes_ = std::clamp(Scale(work_bytes, 1.25 * growth_per_traced_byte_), free_bytes / 16,
-                             free_bytes / 4 * 3);
+  // Until a cycle has been seen: the program runs little during the first burst, and then half the
+  // time.
+  const bool fits_burst = Duration(work_bytes / 2) < 2 * kBurstTargets * target_;
+  const double growth = growth_per_traced_byte_.value_or(fits_burst ? 0.1 : 0.5);
+  const size_t runway_bytes =
+      std::clamp(Scale(work_bytes, 1.25 * growth), free_bytes / 16, free_bytes / 4 * 3);
   start_bytes_ =
-      has_runway_ ? std::min(trigger_bytes_, capacity_bytes() - runway_bytes_) : trigger_bytes_;
+      has_runway_ ? std::min(trigger_bytes_, capacity_bytes() - runway_bytes) : trigger_bytes_;
 }
 
 void Pacer::BeginCycle(size_t bytes) {
@@ -128,8 +132,8 @@ void Pacer::BeginCycle(size_t bytes) {
 
 void Pacer::EndMarking(size_t bytes_before, size_t bytes_after, size_t traced_bytes) {
   grown_bytes_ = Excess(bytes_before, base_bytes_);
-  growth_per_traced_byte_ =
-      std::max(growth_per_traced_byte_ / 2, std::min(Ratio(grown_bytes_, traced_bytes), 4.0));
+  growth_per_traced_byte_ = std::max(growth_per_traced_byte_.value_or(0) / 2,
+                                     std::min(Ratio(grown_bytes_, traced_bytes), 4.0));
   survival_ =
       std::min(1.0, Ratio(Excess(traced_bytes, live_bytes_), Excess(base_bytes_, live_bytes_)));
   unusable_bytes_ -= unusable_bytes_ / 16;

@@ -7,6 +7,7 @@
 #define TENURE_HEAP_PACER_H_
 
 #include <cstddef>
+#include <optional>
 
 #include "heap/slice.h"
 #include "tenure/stats.h"
@@ -76,8 +77,7 @@ class Pacer {
   size_t room_bytes_ = 0;
   size_t unusable_bytes_ = 0;
   double survival_ = 1;  // Of what entered between the last two major collections.
-  double growth_per_traced_byte_ = 0.5;
-  size_t runway_bytes_ = 0;
+  std::optional<double> growth_per_traced_byte_;
   size_t start_bytes_ = 0;
   bool has_runway_ = false;
 

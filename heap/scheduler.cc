@@ -138,7 +138,7 @@ bool Scheduler::StepMarking(Slice slice) {
 }
 
 void Scheduler::EndCycle() {
-  collector_.AfterMajor(heap_.spaces.backlog.adopted_bytes());
+  collector_.AfterMajor();
   heap_.provisioner.SizeNursery();
   is_releasing_ = true;
   collector_.Log("major", cause_, time_in_steps_, stats_before_);

@@ -180,7 +180,7 @@ Evacuator::Evacuator(const TypeTable& types, const Encoding& encoding, Nursery& 
       cards_(cards),
       backlog_(backlog),
       weak_(weak),
-      promoter_(old, backlog, queue),
+      promoter_(old, queue),
       young_(ReferencesInto(nursery.region())),
       from_space_(ReferencesInto(nursery.from_space())),
       looks_ahead_(nursery.used_bytes() > kLookAheadFromBytes),

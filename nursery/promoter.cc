@@ -10,7 +10,6 @@ void Promoter::Retire(SizeClass size_class) {
   const Run& run = runs_[size_class];
   if (run.limit == 0) return;
   old_.Retire(size_class, Range::Between(run.begin, run.free));
-  backlog_.Adopt(Range::Between(run.begin, run.free));
   promoted_bytes_ += run.free - run.begin;
 }
 

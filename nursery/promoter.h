@@ -5,7 +5,6 @@
 #include <cstddef>
 
 #include "core/address.h"
-#include "oldgen/backlog.h"
 #include "oldgen/old_space.h"
 
 namespace tenure::internal {
@@ -20,9 +19,8 @@ class Promoter {
     size_t max_hole_runs;
   };
 
-  Promoter(OldSpace& old, Backlog& backlog, Queue queue)
+  Promoter(OldSpace& old, Queue queue)
       : old_(old),
-        backlog_(backlog),
         queue_(At<Range>(queue.memory.begin)),
         queue_capacity_(queue.memory.bytes / sizeof(Range)),
         max_hole_runs_(queue.max_hole_runs) {}
@@ -57,7 +55,6 @@ class Promoter {
   void Retire(SizeClass size_class);
 
   OldSpace& old_;
-  Backlog& backlog_;
   Run runs_[kSizeClasses];
   Range* queue_;
   size_t queue_capacity_;

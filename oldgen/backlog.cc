@@ -27,14 +27,9 @@ class Backlog::Visitor {
   const Encoding& encoding_;
 };
 
-void Backlog::Open() {
-  is_open_ = true;
-  adopted_bytes_ = 0;
-}
-
 void Backlog::Close() {
   is_open_ = false;
-  runs_.Clear();
+
   dirty_.Clear();
 }
 
@@ -48,42 +43,7 @@ void Backlog::AddCards(std::span<const Range> batch) {
   }
 }
 
-void Backlog::Adopt(Range run) {
-  if (!is_open_ || run.empty()) return;
-  if (!runs_.empty() && runs_.end()[-1].end() == run.begin) {
-    runs_.end()[-1].bytes += run.bytes;
-  } else if (!runs_.Push(run)) {
-    return;  // Unmarked objects are found like any others.
-  }
-  old_.marks().SetRange(old_.BitOf(run.begin), old_.BitOf(run.end()));
-  adopted_bytes_ += run.bytes;
-}
-
 void Backlog::Scan(size_t budget_bytes) {
-  if (runs_.empty()) return ScanCards(budget_bytes);
-  ScanRuns(budget_bytes);
-}
-
-void Backlog::ScanRuns(size_t budget_bytes) {
-  constexpr size_t kPrefetchBytes = 1024;
-  Visitor visitor(*this);
-  while (budget_bytes != 0 && !runs_.empty()) {
-    Range& run = runs_.end()[-1];
-    const Address stop = run.begin + std::min(run.bytes, budget_bytes);
-    Address scan = run.begin;
-    while (scan < stop) {
-      const Object object = Object::StartingAt(scan);
-      __builtin_prefetch(At(scan + kPrefetchBytes));
-      scan += object.small_bytes();
-      VisitObject(types_, object, visitor);
-    }
-    budget_bytes = Excess(budget_bytes, scan - run.begin);
-    run = Range::Between(scan, run.end());
-    if (run.empty()) runs_.Pop();
-  }
-}
-
-void Backlog::ScanCards(size_t budget_bytes) {
   // A card by itself costs a cache miss or two.
   constexpr size_t kRangeCostBytes = 2 * kCardBytes;
   Visitor visitor(*this);

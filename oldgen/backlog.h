@@ -1,4 +1,4 @@
-// What the program has changed since an incremental marking began, and the marker has yet to see.
+// The cards that were dirtied during an incremental marking, and that the marker has yet to see.
 #ifndef TENURE_OLDGEN_BACKLOG_H_
 #define TENURE_OLDGEN_BACKLOG_H_
 
@@ -27,26 +27,19 @@ class Backlog {
         cards_(cards),
         marker_(marker) {}
 
-  // While it is closed, AddCards and Adopt do nothing.
-  void Open();
+  // While it is closed, AddCards does nothing.
+  void Open() { is_open_ = true; }
   void Close();
 
   // Cards that have just been cleaned.
   void AddCards(std::span<const Range> batch);
-  // Marks a run of new or promoted objects without scanning it. Few of them die before marking
-  // ends, and a walk along the run costs less than finding each.
-  void Adopt(Range run);
-  size_t adopted_bytes() const { return adopted_bytes_; }
 
-  bool empty() const { return runs_.empty() && dirty_.empty() && unlisted_.empty(); }
+  bool empty() const { return dirty_.empty() && unlisted_.empty(); }
   // Greys what about `budget_bytes` of it points at. No run may be open.
   void Scan(size_t budget_bytes);
 
  private:
   class Visitor;
-
-  void ScanRuns(size_t budget_bytes);
-  void ScanCards(size_t budget_bytes);
 
   const TypeTable& types_;
   const Encoding& encoding_;
@@ -54,10 +47,10 @@ class Backlog {
   const LargeSpace& large_;
   CardTable& cards_;
   Marker& marker_;
-  ScratchArray<Range> runs_;
+
   ScratchArray<Range> dirty_;
   Range unlisted_;  // Covers the cards for which `dirty_` had no memory.
-  size_t adopted_bytes_ = 0;
+
   bool is_open_ = false;
 };
 

@@ -60,8 +60,8 @@ void Marker::RefreshExtents() {
 
 bool Marker::Step(size_t budget_bytes) { return Step(*this, budget_bytes); }
 
-void Marker::End(size_t adopted_bytes, bool sweeps_at_once) {
-  old_.EndMarking(small_bytes_ + adopted_bytes, sweeps_at_once);
+void Marker::End(bool sweeps_at_once) {
+  old_.EndMarking(small_bytes_, sweeps_at_once);
   large_.EndMarking();
   if (!sweeps_at_once) return;
   while (old_.is_sweeping()) old_.SweepNext();

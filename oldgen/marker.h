@@ -48,8 +48,8 @@ class Marker {
   template <class Visitor>
   bool Step(Visitor& visitor, size_t budget_bytes);
 
-  // Condemns what is neither marked nor among the `adopted_bytes` that others have marked.
-  void End(size_t adopted_bytes, bool sweeps_at_once);
+  // Condemns what is not marked.
+  void End(bool sweeps_at_once);
 
   size_t marked_bytes() const { return small_bytes_ + large_bytes_; }
   // True too for a reference to anything but a non-moving object.

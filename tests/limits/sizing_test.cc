@@ -84,7 +84,7 @@ TEST_F(SizingTest, MarkerStopsAndResumes) {
     ASSERT_LT(marker.marked_bytes() - before, kStepBytes + kKiB);
   }
   EXPECT_EQ(marker.marked_bytes(), live_bytes);
-  marker.End(0, true);
+  marker.End(true);
   ASSERT_TRUE(Churn(m, 4 * kMiB));
   for (const Node* list : Elements(lists)) ASSERT_TRUE(IsList(list, 3));
 }
