@@ -38,7 +38,7 @@ class CardTable {
   void Narrow();
   // Points a mutator's inline barrier at this table.
   void Install(MutatorState& state) const;
-  ValueFilter filter() const { return filter_; }
+
   ValueFilter young_filter() const { return young_.value_or(ValueFilter{}); }
 
   void Dirty(Address address) { DirtyCard(levels_, address - covered_.begin); }

@@ -61,6 +61,7 @@ class Evacuator::Visitor {
  public:
   explicit Visitor(Evacuator& evacuator, Address owner = 0) : self_(evacuator), owner_(owner) {}
 
+  static constexpr bool kReadsTargets = true;
   static bool Wants(Object /*holder*/) { return true; }
 
   [[gnu::always_inline]] void Pointer(Word* slot) {

@@ -1,6 +1,7 @@
 #include "oldgen/backlog.h"
 
 #include <algorithm>
+#include <array>
 
 #include "core/slots.h"
 #include "oldgen/card_scanner.h"
@@ -11,6 +12,8 @@ namespace tenure::internal {
 class Backlog::Visitor {
  public:
   explicit Visitor(Backlog& backlog) : marker_(backlog.marker_), encoding_(backlog.encoding_) {}
+
+  static constexpr bool kReadsTargets = false;
 
   // The marker will read an unmarked holder afresh, if it ever reaches it.
   bool Wants(Object holder) const { return marker_.IsLive(holder.reference()); }
@@ -43,11 +46,27 @@ void Backlog::AddCards(std::span<const Range> batch) {
   }
 }
 
+// Most stores are into objects that the marker has yet to read, and this is cheaper than finding
+// out from each. One of which only the first word is marked is among those.
+bool Backlog::MayBeScanned(Range cards) const {
+  if (old_.extent().Contains(cards.begin)) {
+    const size_t end = old_.BitOf(cards.end());
+    return old_.marks().FindSet(old_.BitOf(cards.begin), end) != end;
+  }
+  const LargePrefix* prefix =
+      large_.extent().Contains(cards.begin) ? large_.Find(cards.begin) : nullptr;
+  if (prefix == nullptr || cards.end() > large_.PagesOf(*prefix).end()) return true;
+  const Object object = prefix->object();
+  return cards.begin < object.reference() + prefix->scanned_bytes ||
+         types_.spec(object.type()).trace != nullptr;
+}
+
 void Backlog::Scan(size_t budget_bytes) {
   // A card by itself costs a cache miss or two.
   constexpr size_t kRangeCostBytes = 2 * kCardBytes;
+  constexpr size_t kBatchRanges = 128;
   Visitor visitor(*this);
-  CardScanner scanner(types_, old_, large_, cards_.filter(), visitor);
+  CardScanner scanner(types_, old_, large_, cards_.young_filter(), visitor);
   if (dirty_.empty()) {
     const Range part{unlisted_.begin, std::min(unlisted_.bytes, kCardBytes * kCardGroup)};
     for (Address card = part.begin; card < part.end(); card += kCardBytes) {
@@ -57,14 +76,16 @@ void Backlog::Scan(size_t budget_bytes) {
     unlisted_ = Range::Between(part.end(), unlisted_.end());
     return;
   }
-  size_t first = dirty_.size();
-  while (budget_bytes != 0 && first != 0) {
-    const Range cards = dirty_[--first];
-    __builtin_prefetch(At(cards.begin));
+  std::array<Range, kBatchRanges> batch;
+  size_t count = 0;
+  while (budget_bytes != 0 && count < batch.size() && !dirty_.empty()) {
+    const Range cards = dirty_.Pop();
     budget_bytes = Excess(budget_bytes, cards.bytes + kRangeCostBytes);
+    if (!MayBeScanned(cards)) continue;
+    __builtin_prefetch(At(cards.begin));
+    batch[count++] = cards;
   }
-  scanner.Scan({dirty_.begin() + first, dirty_.end()});
-  static_cast<void>(dirty_.Resize(first));
+  scanner.Scan({batch.data(), count});
 }
 
 }  // namespace tenure::internal

@@ -41,6 +41,8 @@ class Backlog {
  private:
   class Visitor;
 
+  bool MayBeScanned(Range cards) const;
+
   const TypeTable& types_;
   const Encoding& encoding_;
   OldSpace& old_;

@@ -16,7 +16,8 @@
 
 namespace tenure::internal {
 
-// Serves one pause. For `Visitor`, see core/slots.h; it also has `Wants(holder)`.
+// Serves one pause. For `Visitor`, see core/slots.h; it also has `Wants(holder)`, and says
+// whether it `kReadsTargets`.
 template <class Visitor>
 class CardScanner {
  public:
@@ -31,8 +32,8 @@ class CardScanner {
       if (old_.extent().Contains(dirty.begin)) old_.PrefetchAround(dirty.begin);
     }
     for (const Range dirty : batch) {
-      if (array_.Contains(dirty.begin) && dirty.end() <= array_.end()) {
-        GatherSlots(dirty);
+      if (Visitor::kReadsTargets && array_.Contains(dirty.begin) && dirty.end() <= array_.end()) {
+        GatherYoungSlots(dirty);
       } else if (old_.extent().Contains(dirty.begin)) {
         ScanOld(dirty);
       } else {
@@ -81,9 +82,9 @@ class CardScanner {
                                : Range{};
   }
 
-  // In a big array, which slot of a card passes the filter is unpredictable. So the slots are
+  // In a big array, which slot of a card is young is unpredictable. So the slots are
   // sifted without a branch, and visited later, when their targets have been prefetched.
-  void GatherSlots(Range dirty) {
+  void GatherYoungSlots(Range dirty) {
     const ValueFilter filter = filter_;
     for (Word* card = At(dirty.begin); card < At(dirty.end()); card += kCardWords) {
       size_t count = gathered_count_;

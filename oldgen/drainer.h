@@ -32,10 +32,10 @@ class Drainer {
     Address queue[kQueueLength] = {};
     size_t entered = 0;
     size_t left = 0;
-    Address last = 0;
-    while (true) {
+    Address last = worker_.last_scanned_;
+    while (bytes < budget_bytes) {
       Address reference = 0;
-      if (top_ != worker_.stack_ && bytes < budget_bytes) [[likely]] {
+      if (top_ != worker_.stack_) [[likely]] {
         reference = *--top_;
         if (!IsNear(last, reference)) {
           __builtin_prefetch(At(reference - kWordBytes));
@@ -64,6 +64,9 @@ class Drainer {
         top_ = worker_.top_;
       }
     }
+    // The next call then goes on exactly from here. Draining the queue would scatter the walk.
+    while (entered != left) worker_.Push(queue[--entered % kQueueLength], old_, top_);
+    worker_.last_scanned_ = last;
     worker_.top_ = top_;
     return bytes;
   }

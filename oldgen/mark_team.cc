@@ -177,6 +177,7 @@ class MarkTeam::Worker {
   const Range large_extent_;
   Address stack_[kStackEntries];
   Address* top_ = stack_;
+  Address last_scanned_ = 0;
   size_t marked_bytes_ = 0;
   bool is_busy_ = false;
 };

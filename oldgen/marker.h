@@ -126,6 +126,7 @@ class Marker {
   Address* const stack_;
   Address* const stack_end_;
   Address* top_;
+  Address last_scanned_ = 0;
   LargePrefix* grey_large_ = nullptr;
   // A list through the table. Each entry is 1 + the next block; the last names itself.
   uint32_t* next_overflowed_;

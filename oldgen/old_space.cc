@@ -185,6 +185,10 @@ size_t OldSpace::StartOfObjectAt(size_t bit) {
   while (known == 0) known = known_starts(--index);
 
   size_t start = index * kBits + std::bit_width(known) - 1;
+  // Each header leads to the next, so their cache misses would otherwise come one at a time.
+  for (Address line = AddressOfBit(start); line < AddressOfBit(bit); line += kCacheLineBytes) {
+    __builtin_prefetch(At(line));
+  }
   while (true) {
     const size_t next = start + Object::StartingAt(AddressOfBit(start)).small_bytes() / kWordBytes;
     if (next > bit) return start;
