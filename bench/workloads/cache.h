@@ -22,7 +22,10 @@ class Cache {
     Random random;
     int64_t sum = 0;
     auto slots = m.Root(NewArray<Slots>(m, slot_count));
-    for (int64_t i = 0; i < slot_count; ++i) m.Store(slots, i, New<Cell>(m, nullptr, i, 0));
+    for (int64_t i = 0; i < slot_count; ++i) {
+      Tick<M>();
+      m.Store(slots, i, New<Cell>(m, nullptr, i, 0));
+    }
     for (int64_t i = 0; i < 3'000'000 >> halvings; ++i) {
       const int64_t key = random.Next() & (slot_count - 1);
       Cell* garbage = MakeList(m, key);
@@ -32,7 +35,10 @@ class Cache {
       if constexpr (M::kFreesByHand) FreeList(m, m.Elements(slots)[key]);
       m.Store(slots, key, cell);
     }
-    for (int64_t i = 0; i < slot_count; ++i) sum += SumList(m.Elements(slots)[i]);
+    for (int64_t i = 0; i < slot_count; ++i) {
+      Tick<M>();
+      sum += SumList(m.Elements(slots)[i]);
+    }
     return sum;
   }
 
@@ -53,7 +59,10 @@ class Cache {
   // These two are not inlined, or a compiler could do away with the list.
   [[gnu::noinline]] static Cell* MakeList(M m, int64_t key) {
     Cell* head = nullptr;  // No root: New keeps its arguments alive.
-    for (int i = 0; i < 8; ++i) head = New<Cell>(m, head, key, i);
+    for (int i = 0; i < 8; ++i) {
+      Tick<M>();
+      head = New<Cell>(m, head, key, i);
+    }
     return head;
   }
 

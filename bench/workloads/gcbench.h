@@ -46,7 +46,10 @@ class GcBench {
     int64_t sum = PeekAndDrop(m, BottomUp(m, max_depth + 2));
     auto long_lived = m.Root(TopDown(m, max_depth, New<Node>(m)));
     auto array = m.Root(NewArray<Doubles>(m, length));
-    for (int i = 0; i < length / 2; ++i) m.Elements(array)[i] = 1.0 / (i + 1);
+    for (int i = 0; i < length / 2; ++i) {
+      Tick<M>();
+      m.Elements(array)[i] = 1.0 / (i + 1);
+    }
 
     for (int depth = 4; depth <= max_depth; depth += 2) {
       const int count = 2 * Size(max_depth + 2) / Size(depth);
@@ -63,6 +66,7 @@ class GcBench {
   }
 
   static Node* TopDown(M m, int depth, Node* node) {
+    Tick<M>();
     if (depth == 0) return node;
     auto parent = m.Root(node);
     m.Store(parent, &Node::left, New<Node>(m));
@@ -74,6 +78,7 @@ class GcBench {
   }
 
   static Node* BottomUp(M m, int depth) {
+    Tick<M>();
     if (depth == 0) return New<Node>(m);
     auto left = m.Root(BottomUp(m, depth - 1));
     Node* right = BottomUp(m, depth - 1);
@@ -81,6 +86,7 @@ class GcBench {
   }
 
   static int64_t Weigh(const Node* node) {
+    Tick<M>();
     return node->left ? 1 + node->depth + Weigh(node->left) + Weigh(node->right) : 1;
   }
 

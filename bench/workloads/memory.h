@@ -11,6 +11,7 @@
 //   m.Root(object)                 A variable that stays good across allocations.
 //   m.Store(...), m.Copy(...)      As on tenure::Mutator.
 //   m.Free(object)                 Only where `M::kFreesByHand`.
+//   Tick<M>()                      A step of progress. Only `./run pauses` compiles it in.
 //
 // An object type without references says `kPointerFree`, for collectors that have no Describe.
 #ifndef BENCH_WORKLOADS_MEMORY_H_
@@ -38,6 +39,13 @@ template <class T, class M, class... Args>
 template <class T, class M>
 [[gnu::always_inline]] inline T* NewArray(M m, size_t length) {
   return m.template NewArray<T>(length);
+}
+
+// A long gap between ticks is taken for a pause, so every long loop or recursion ticks, whether or
+// not it allocates.
+template <class M>
+[[gnu::always_inline]] inline void Tick() {
+  if constexpr (requires { M::Tick(); }) M::Tick();
 }
 
 // Says that the objects are dead, which only a manager that frees by hand needs to know.

@@ -89,6 +89,7 @@ class Splay {
   };
 
   static Payload* MakePayload(M m, int depth, int64_t key) {
+    Tick<M>();
     if (depth == 0) {
       auto digits = m.Root(New<Digits>(m));
       auto* label = New<Label>(m, key);
@@ -100,6 +101,7 @@ class Splay {
   }
 
   static int64_t SumPayload(void* payload, int depth) {
+    Tick<M>();
     void* left = static_cast<Payload*>(payload)->left;
     void* right = static_cast<Payload*>(payload)->right;
     if (depth > 0) return SumPayload(left, depth - 1) + SumPayload(right, depth - 1);

@@ -37,6 +37,7 @@ class Trees {
   };
 
   static Tree* Make(M m, int depth) {
+    Tick<M>();
     if (depth == 0) return New<Tree>(m);
     auto left = m.Root(Make(m, depth - 1));
     Tree* right = Make(m, depth - 1);
@@ -44,6 +45,7 @@ class Trees {
   }
 
   static int64_t Count(const Tree* tree) {
+    Tick<M>();
     return tree->left ? 1 + Count(tree->left) + Count(tree->right) : 1;
   }
 

@@ -8,19 +8,28 @@ final class Cache {
     Random random = new Random();
     long sum = 0;
     Cell[] slots = new Cell[SLOTS];
-    for (int i = 0; i < SLOTS; i++) slots[i] = new Cell(null, i, 0);
+    for (int i = 0; i < SLOTS; i++) {
+      /* tick */
+      slots[i] = new Cell(null, i, 0);
+    }
     for (int i = 0; i < 3_000_000; i++) {
       int key = (int) random.next() & (SLOTS - 1);
       sum += sumList(makeList(key));
       slots[key] = new Cell(null, key, i);
     }
-    for (Cell cell : slots) sum += sumList(cell);
+    for (Cell cell : slots) {
+      /* tick */
+      sum += sumList(cell);
+    }
     return sum;
   }
 
   private static Cell makeList(long key) {
     Cell head = null;
-    for (int i = 0; i < 8; i++) head = new Cell(head, key, i);
+    for (int i = 0; i < 8; i++) {
+      /* tick */
+      head = new Cell(head, key, i);
+    }
     return head;
   }
 

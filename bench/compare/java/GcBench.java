@@ -17,7 +17,10 @@ final class GcBench {
     long sum = peek(bottomUp(18));
     Node longLived = topDown(16, new Node());
     double[] array = new double[500_000];
-    for (int i = 0; i < 250_000; i++) array[i] = 1.0 / (i + 1);
+    for (int i = 0; i < 250_000; i++) {
+      /* tick */
+      array[i] = 1.0 / (i + 1);
+    }
     for (int depth = 4; depth <= 16; depth += 2) {
       int count = 2 * size(18) / size(depth);
       for (int i = 0; i < count; i++) sum += peek(topDown(depth, new Node()));
@@ -27,6 +30,7 @@ final class GcBench {
   }
 
   private static Node topDown(int depth, Node node) {
+    /* tick */
     if (depth == 0) return node;
     node.left = new Node();
     node.right = new Node();
@@ -37,6 +41,7 @@ final class GcBench {
   }
 
   private static Node bottomUp(int depth) {
+    /* tick */
     if (depth == 0) return new Node();
     Node left = bottomUp(depth - 1);
     Node right = bottomUp(depth - 1);
@@ -48,6 +53,7 @@ final class GcBench {
   }
 
   private static long weigh(Node node) {
+    /* tick */
     return node.left == null ? 1 : 1 + node.depth + weigh(node.left) + weigh(node.right);
   }
 

@@ -39,6 +39,7 @@ final class Splay {
   }
 
   private static Payload makePayload(int depth, long key) {
+    /* tick */
     if (depth == 0) {
       long[] digits = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9};
       long[] label = {key, key + 1, key + 2, key + 3, key + 4};
@@ -50,6 +51,7 @@ final class Splay {
   }
 
   private static long sumPayload(Object payload, int depth) {
+    /* tick */
     Payload pair = (Payload) payload;
     if (depth > 0) return sumPayload(pair.left, depth - 1) + sumPayload(pair.right, depth - 1);
     return ((long[]) pair.left)[9] + ((long[]) pair.right)[4];

@@ -14,6 +14,7 @@ final class Trees {
   }
 
   private static Tree make(int depth) {
+    /* tick */
     if (depth == 0) return new Tree(null, null);
     // `new Tree(make(), make())` would allocate the parent first.
     Tree left = make(depth - 1);
@@ -22,6 +23,7 @@ final class Trees {
   }
 
   private static long count(Tree tree) {
+    /* tick */
     return tree.left == null ? 1 : 1 + count(tree.left) + count(tree.right);
   }
 }

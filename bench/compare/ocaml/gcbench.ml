@@ -5,7 +5,9 @@ type node = Nil | Node of { mutable left : node; mutable right : node; mutable d
 
 let leaf () = Node { left = Nil; right = Nil; depth = 0 }
 
-let rec fill depth = function
+let rec fill depth tree =
+  (* tick *)
+  match tree with
   | Node node when depth > 0 ->
       node.left <- leaf ();
       node.right <- leaf ();
@@ -20,13 +22,16 @@ let top_down depth =
   root
 
 let rec bottom_up depth =
+  (* tick *)
   if depth = 0 then leaf ()
   else
     let left = bottom_up (depth - 1) in
     let right = bottom_up (depth - 1) in
     Node { left; right; depth }
 
-let rec weigh = function
+let rec weigh tree =
+  (* tick *)
+  match tree with
   | Nil | Node { left = Nil; _ } -> 1
   | Node node -> 1 + node.depth + weigh node.left + weigh node.right
 
@@ -41,6 +46,7 @@ let round () =
   let long_lived = top_down 16 in
   let array = Array.create_float 500_000 in
   for i = 0 to 249_999 do
+    (* tick *)
     array.(i) <- 1.0 /. float (i + 1)
   done;
   for step = 2 to 8 do

@@ -8,6 +8,7 @@ type node =
   | Node of { mutable left : node; mutable right : node; payload : payload; key : int }
 
 let rec make_payload depth key =
+  (* tick *)
   if depth = 0 then
     (* An array of constants would be copied by a call into the runtime. *)
     let k = float key in
@@ -19,7 +20,9 @@ let rec make_payload depth key =
     let right = make_payload (depth - 1) key in
     Pair (left, right)
 
-let rec sum_payload = function
+let rec sum_payload payload =
+  (* tick *)
+  match payload with
   | Leaf (digits, label) -> truncate (digits.(9) +. label.(4))
   | Pair (left, right) -> sum_payload left + sum_payload right
 

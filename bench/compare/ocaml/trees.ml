@@ -3,6 +3,7 @@
 type tree = Nil | Tree of tree * tree
 
 let rec make depth =
+  (* tick *)
   (* A constant leaf would be static data, and never allocated. *)
   if depth = 0 then Tree (Sys.opaque_identity Nil, Nil)
   else
@@ -10,7 +11,9 @@ let rec make depth =
     let right = make (depth - 1) in
     Tree (left, right)
 
-let rec count = function
+let rec count tree =
+  (* tick *)
+  match tree with
   | Nil | Tree (Nil, _) -> 1
   | Tree (left, right) ->
       let first = count left in

@@ -1,0 +1,56 @@
+// The workloads of `./run pauses`, and what connects them to the recorder.
+#ifndef BENCH_COMPARE_TICKING_RECORDED_WORKLOADS_H_
+#define BENCH_COMPARE_TICKING_RECORDED_WORKLOADS_H_
+
+#include <cstdint>
+#include <cstdio>
+#include <string_view>
+
+#include "bench/compare/ticking/recorder.h"
+#include "bench/workloads/catalog.h"
+#include "bench/workloads/server.h"
+
+namespace tenure::bench {
+
+// The manager `M`, with ticks.
+template <class M>
+class Ticking : public M {
+ public:
+  explicit Ticking(M m) : M(m) {}
+
+  [[gnu::always_inline]] static void Tick() {
+    if (--ticks_left_ == 0) [[unlikely]] {
+      ticks_left_ = ReadClock();
+    }
+  }
+
+ private:
+  static inline int ticks_left_ = 1;
+};
+
+// A workload that is recorded from its first step to its last, leaving out the heap's set-up.
+template <template <class> class Workload, class M>
+struct Recorded : Workload<M> {
+  static int64_t Run(auto m, int halvings) {
+    StartRecording();
+    const int64_t checksum = Workload<M>::Run(M(m), halvings);
+    FinishRecording();
+    return checksum;
+  }
+};
+
+// Calls `run` on the workload of that name, and returns the exit status that it gives.
+template <class M>
+int RunRecordedWorkload(std::string_view name, auto run) {
+  if (name == Trees<M>::kName) return run(Recorded<Trees, M>{});
+  if (name == GcBench<M>::kName) return run(Recorded<GcBench, M>{});
+  if (name == Splay<M>::kName) return run(Recorded<Splay, M>{});
+  if (name == Cache<M>::kName) return run(Recorded<Cache, M>{});
+  if (name == Server<M>::kName) return run(Recorded<Server, M>{});
+  std::fputs("the first argument must be trees, gcbench, splay, cache or server\n", stderr);
+  return kUsageStatus;
+}
+
+}  // namespace tenure::bench
+
+#endif  // BENCH_COMPARE_TICKING_RECORDED_WORKLOADS_H_
