@@ -36,14 +36,14 @@ class Server {
     };
     for (Session* session : m.Elements(sessions)) {
       Tick<M>();
-      m.Store(session->peer, pick());
+      m.Store(session, &Session::peer, pick());
     }
 
     int64_t sum = 0;
     for (int64_t request = 0; request < 4 * count; ++request) {
       Session* caller = pick();
       sum += TradeOlderMessages(m, caller->history, caller->peer->history);
-      m.Store(caller->peer, pick());
+      m.Store(caller, &Session::peer, pick());
       sum += SumHistory(MakeHistory(m, request), 0);  // A reply, which dies at once.
       Message* history = MakeHistory(m, request);
       m.Store(pick()->history, history);
