@@ -40,7 +40,7 @@ class Server {
     }
 
     int64_t sum = 0;
-    for (int64_t request = 0; request < 4 * count; ++request) {
+    for (int64_t request = 0; request < 2 * count; ++request) {
       Session* caller = pick();
       sum += TradeOlderMessages(m, caller->history, caller->peer->history);
       m.Store(caller, &Session::peer, pick());

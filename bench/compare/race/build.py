@@ -15,7 +15,7 @@ def build(targets: set[str]) -> dict[str, Path]:
     bazel = shlex.split(os.environ.get("BAZEL") or "bazel")
     labels = [f"//{target}" for target in sorted(targets)]
     if subprocess.run([*bazel, "build", *labels], cwd=ROOT, stdout=sys.stderr).returncode != 0:
-        sys.exit("compare: the build failed. `./run compare` installs the packages that it needs.")
+        sys.exit("The build failed. `./run` installs the packages that it needs.")
     info = subprocess.run(
         [*bazel, "info", "bazel-bin"], cwd=ROOT, capture_output=True, text=True, check=True
     )

@@ -25,16 +25,16 @@ class Contender:
     is_peer: bool = True
 
 
-def _tenure(program: Path, workload: str, limit_mib: int) -> Command:
-    limit = f"heap_limit={limit_mib}M," if limit_mib else ""
-    return Command([str(program), workload], {"TENURE_OPTIONS": f"{limit}stats={STATS_FILE}"})
+def tenure(program: Path, workload: str, limit_mib: int, options: str = "") -> Command:
+    parts = [f"heap_limit={limit_mib}M" if limit_mib else "", options, f"stats={STATS_FILE}"]
+    return Command([str(program), workload], {"TENURE_OPTIONS": ",".join(filter(None, parts))})
 
 
 def _unlimited(environment: dict[str, str]) -> Launcher:
     return lambda program, workload, _: Command([str(program), workload], environment)
 
 
-def _boehm(program: Path, workload: str, limit_mib: int) -> Command:
+def boehm(program: Path, workload: str, limit_mib: int) -> Command:
     initial_mib = limit_mib * settings.BOEHM_INITIAL_PERCENT.get(workload, 100) // 100
     environment = {
         "GC_INITIAL_HEAP_SIZE": f"{initial_mib}M",
@@ -43,11 +43,12 @@ def _boehm(program: Path, workload: str, limit_mib: int) -> Command:
     return Command([str(program), workload], environment)
 
 
-def _ocaml(program: Path, workload: str, limit_mib: int) -> Command:
-    minor_mib, space_overhead = settings.OCAML[workload]
+def ocaml(
+    program: Path, workload: str, limit_mib: int, minor_mib: float, space_overhead: int
+) -> Command:
     parameters = {
-        "s": minor_mib * WORDS_PER_MIB,
-        "h": (limit_mib - minor_mib) * WORDS_PER_MIB,  # The major heap starts with the rest,
+        "s": int(minor_mib * WORDS_PER_MIB),
+        "h": int((limit_mib - minor_mib) * WORDS_PER_MIB),  # The major heap starts with the rest,
         "i": 4 * WORDS_PER_MIB,  # grows in small steps if it must,
         "O": 1_000_000,  # and is never compacted.
         "o": space_overhead,
@@ -56,18 +57,26 @@ def _ocaml(program: Path, workload: str, limit_mib: int) -> Command:
     return Command([str(program), workload], {"OCAMLRUNPARAM": text, **GLIBC_HUGE_PAGES})
 
 
-def _hotspot(collector: str, program: Path, workload: str, limit_mib: int) -> Command:
+def _ocaml(program: Path, workload: str, limit_mib: int) -> Command:
+    return ocaml(program, workload, limit_mib, *settings.OCAML[workload])
+
+
+def hotspot(collector: str, program: Path, workload: str, limit_mib: int, *more: str) -> Command:
     flags = [f"-XX:+Use{collector}GC", f"-Xms{limit_mib}m", f"-Xmx{limit_mib}m"]
     flags += ["-XX:+UseTransparentHugePages", "-XX:-UsePerfData", "-Xlog:gc"]
-    if percent := settings.HOTSPOT_YOUNG_PERCENT[collector].get(workload):
-        flags.append(f"-Xmn{limit_mib * percent // 100}m")
-    return Command(["java", *flags, "-jar", str(program), workload])
+    return Command(["java", *flags, *more, "-jar", str(program), workload])
+
+
+def _hotspot(collector: str, program: Path, workload: str, limit_mib: int) -> Command:
+    percent = settings.HOTSPOT_YOUNG_PERCENT[collector].get(workload)
+    young = [f"-Xmn{limit_mib * percent // 100}m"] if percent else []
+    return hotspot(collector, program, workload, limit_mib, *young)
 
 
 CONTENDERS = {
     contender.name: contender
     for contender in (
-        Contender("tenure", "Tenure", "bench:workload", _tenure, is_peer=False),
+        Contender("tenure", "Tenure", "bench:workload", tenure, is_peer=False),
         Contender("malloc", "glibc malloc", "bench/compare:malloc", _unlimited(GLIBC_HUGE_PAGES)),
         Contender(
             "mimalloc",
@@ -75,7 +84,7 @@ CONTENDERS = {
             "bench/compare:mimalloc",
             _unlimited({"MIMALLOC_LARGE_OS_PAGES": "1"}),
         ),
-        Contender("boehm", "Boehm", "bench/compare:boehm", _boehm),
+        Contender("boehm", "Boehm", "bench/compare:boehm", boehm),
         Contender("ocaml", "OCaml", "bench/compare:ocaml.exe", _ocaml),
         *(
             Contender(gc.lower(), f"HotSpot {gc}", HOTSPOT_JAR, partial(_hotspot, gc))

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,6 +35,14 @@ class Outcome:
     figures: dict[str, float] = field(default_factory=dict)
     checksum: int | None = None
     failure: str | None = None
+    printed: dict[str, str] = field(default_factory=dict)  # Every line of the form NAME=VALUE.
+    stats: dict[str, float] = field(default_factory=dict)  # Tenure's.
+
+    def fault(self, checksum: int) -> str | None:
+        """Why this is not a good run of a program that should print `checksum`."""
+        if self.failure or self.checksum == checksum:
+            return self.failure
+        return f"wrong checksum: {self.checksum}, not {checksum}"
 
 
 def warm_memory(mib: int) -> None:
@@ -61,8 +70,10 @@ def measure(command: Command) -> Outcome:
             return Outcome(failure="printed no checksum")
         if "seconds" in printed:  # The floor times itself.
             figures["wall_s"] = figures["cpu_s"] = float(printed["seconds"])
-        figures |= _pauses(printed, output, directory / STATS_FILE)
-        return Outcome(figures, int(printed["checksum"]))
+        stats_file = directory / STATS_FILE
+        stats = json.loads(stats_file.read_text()) if stats_file.exists() else {}
+        figures |= _pauses(stats or printed, output)
+        return Outcome(figures, int(printed["checksum"]), printed=printed, stats=stats)
 
 
 def _execute(command: Command, directory: Path) -> tuple[int, dict[str, float]]:
@@ -101,9 +112,8 @@ def _explain(status: int, wall_s: float, output: str) -> str:
     return f"status {status}: {' '.join(output.split())[-200:]}"
 
 
-def _pauses(printed: dict[str, str], output: str, stats_file: Path) -> dict[str, float]:
+def _pauses(source: Mapping[str, str | float], output: str) -> dict[str, float]:
     """From Tenure's statistics, a port's own timer or HotSpot's log. The rest have none."""
-    source = json.loads(stats_file.read_text()) if stats_file.exists() else printed
     if "pause_max_ms" in source:
         return {key: float(source[key]) for key in ("pause_max_ms", "pause_total_ms")}
     logged = [float(ms) for ms in re.findall(r" Pause .* ([\d.]+)ms$", output, re.MULTILINE)]

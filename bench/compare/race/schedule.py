@@ -4,6 +4,7 @@ import random
 import sys
 import time
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 
 from race.contenders import Contender
@@ -24,7 +25,7 @@ class Trial:
     contender: Contender
     memory_factor: float | None  # None is no limit.
     rounds: int
-    samples: list[dict[str, float]] = field(default_factory=list)
+    samples: list[Outcome] = field(default_factory=list)
     failure: str | None = None
 
     @property
@@ -66,17 +67,30 @@ def plan(
 def run(trials: list[Trial], programs: dict[str, Path]) -> None:
     """Fills in the trials. One that fails is not tried again."""
     order = _interleave(trials)
+    # Time is roughly in proportion to the size of the heap.
+    progress = list(accumulate(trial.workload.limit_mib + 64 for trial in order))
     start = time.monotonic()
     for number, trial in enumerate(order, 1):
         if trial.failure:
             continue
         print(f"[{number}/{len(order)}] {trial}: ", end="", file=sys.stderr, flush=True)
-        warm_memory(2 * trial.workload.limit_mib + 64)
+        limit_mib = trial.workload.limit_mib
+        warm_memory(limit_mib + min(limit_mib, 512) + 64)
         outcome = measure(trial.command(programs))
-        _record(trial, outcome)
+        trial.failure = outcome.fault(trial.workload.checksum)
+        if not trial.failure:
+            trial.samples.append(outcome)
         result = trial.failure or f"{outcome.figures['wall_s']:.2f} s"
-        left = (time.monotonic() - start) / number * (len(order) - number)
+        left = (time.monotonic() - start) * (progress[-1] / progress[number - 1] - 1)
         print(f"{result} ({left / 60:.1f} min to go)", file=sys.stderr)
+
+
+def report_faults(trials: list[Trial]) -> int:
+    """Returns an exit status."""
+    faulty = [trial for trial in trials if trial.is_faulty]
+    for trial in faulty:
+        print(f"Failed: {trial}: {trial.failure}", file=sys.stderr)
+    return 1 if faulty else 0
 
 
 def _interleave(trials: list[Trial]) -> list[Trial]:
@@ -88,12 +102,3 @@ def _interleave(trials: list[Trial]) -> list[Trial]:
             heat = [t for t in trials if t.workload == workload and round_ < t.rounds]
             order += shuffler.sample(heat, len(heat))
     return order
-
-
-def _record(trial: Trial, outcome: Outcome) -> None:
-    if outcome.failure:
-        trial.failure = outcome.failure
-    elif outcome.checksum != trial.workload.checksum:
-        trial.failure = f"wrong checksum: {outcome.checksum}, not {trial.workload.checksum}"
-    else:
-        trial.samples.append(outcome.figures)

@@ -20,20 +20,19 @@ def summarise(trials: list[Trial], programs: dict[str, Path]) -> Json:
             "limit_mib": workload.limit_mib,
             "standard": workload.standard,
             "lead": _lead([t for t in trials if t.workload == workload and t.memory_factor == 1]),
-            "trials": [_describe(t, programs) for t in trials if t.workload == workload],
+            "trials": [describe(t, programs) for t in trials if t.workload == workload],
         }
         for workload in dict.fromkeys(trial.workload for trial in trials)
     ]
     return {
-        "machine": _machine(),
+        "machine": machine(),
         "rounds": max(trial.rounds for trial in trials),
         "geometric_mean": _geometric_mean(workloads),
         "workloads": workloads,
     }
 
 
-def _spread(trial: Trial, figure: str) -> Json:
-    values = [sample[figure] for sample in trial.samples]
+def spread(values: list[float]) -> Json:
     return {
         "median": statistics.median(values),
         "min": min(values),
@@ -42,11 +41,15 @@ def _spread(trial: Trial, figure: str) -> Json:
     }
 
 
-def _describe(trial: Trial, programs: dict[str, Path]) -> Json:
+def _spread(trial: Trial, figure: str) -> Json:
+    return spread([sample.figures[figure] for sample in trial.samples])
+
+
+def describe(trial: Trial, programs: dict[str, Path]) -> Json:
     # By file name alone, so that published results hold no local path.
     command = trial.command({target: Path(path.name) for target, path in programs.items()})
     words = [f"{name}={value}" for name, value in command.environment.items()] + command.arguments
-    figures = [] if trial.failure else list(trial.samples[0])
+    figures = [] if trial.failure else list(trial.samples[0].figures)
     return {
         "contender": trial.contender.name,
         "title": trial.contender.title,
@@ -76,6 +79,6 @@ def _geometric_mean(workloads: list[Json]) -> float | None:
     return statistics.geometric_mean(leads) if len(leads) == wanted else None
 
 
-def _machine() -> str:
+def machine() -> str:
     model = re.search(r"^model name\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     return f"{model[1] if model else platform.machine()}, {len(os.sched_getaffinity(0))} cores"

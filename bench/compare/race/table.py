@@ -27,7 +27,7 @@ def _race(workload: Json) -> str:
         if trial["memory_factor"] == 1
     ]
     heading = ["Contender", *(title for _, title, _ in COLUMNS)]
-    return _section(f"{workload['name']}, in {workload['limit_mib']} MiB", heading, rows)
+    return section(f"{workload['name']}, in {workload['limit_mib']} MiB", heading, rows)
 
 
 def _memory(workloads: list[Json]) -> str:
@@ -45,7 +45,7 @@ def _memory(workloads: list[Json]) -> str:
                 rows.append([workload["name"], title, *cells])
     heading = ["Workload", "Contender", *(f"{factor:g}x" for factor in factors)]
     heading += ["No limit", "Its peak RSS, MiB"]
-    return _section("Seconds, by multiple of the limit", heading, rows)
+    return section("Seconds, by multiple of the limit", heading, rows)
 
 
 def _leads(results: Json) -> str:
@@ -57,7 +57,7 @@ def _leads(results: Json) -> str:
     if mean := results["geometric_mean"]:
         rows.append(["Geometric mean of the four", "", f"{mean:.2f}x"])
     heading = ["Workload", "Fastest peer", "Speed-up"]
-    return _section("Tenure against the fastest peer", heading, rows)
+    return section("Tenure against the fastest peer", heading, rows)
 
 
 def _cell(trial: Json | None, key: str, places: int) -> str:
@@ -65,12 +65,15 @@ def _cell(trial: Json | None, key: str, places: int) -> str:
         return "failed"
     if not trial or key not in trial["figures"]:
         return "-"
-    spread = trial["figures"][key]
+    return spread_text(trial["figures"][key], places)
+
+
+def spread_text(spread: Json, places: int) -> str:
     median, least, most = (f"{spread[name]:.{places}f}" for name in ("median", "min", "max"))
     return median if least == most else f"{median} ({least}-{most})"
 
 
-def _section(title: str, heading: list[str], rows: list[list[str]]) -> str:
+def section(title: str, heading: list[str], rows: list[list[str]]) -> str:
     if not rows:
         return ""
     widths = [max(map(len, column)) for column in zip(heading, *rows)]

@@ -36,7 +36,7 @@ final class Server {
     }
 
     long sum = 0;
-    for (int request = 0; request < 4 * COUNT; request++) {
+    for (int request = 0; request < 2 * COUNT; request++) {
       Session caller = pick(sessions, random);
       sum += tradeOlderMessages(caller.history, caller.peer.history);
       caller.peer = pick(sessions, random);

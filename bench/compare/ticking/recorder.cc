@@ -10,7 +10,7 @@
 namespace {
 
 // That many ticks take a few microseconds at most, so a gap of kShortestPauseNs is not the
-// program's own work. pauses/figures.py has the same threshold.
+// program's own work. latency/recording.py has the same threshold.
 constexpr int kTicksPerReading = 64;
 constexpr int64_t kShortestPauseNs = 50'000;
 

@@ -43,7 +43,7 @@ let run () =
     sessions.(id).peer <- pick ()
   done;
   let sum = ref 0 in
-  for request = 0 to (4 * count) - 1 do
+  for request = 0 to (2 * count) - 1 do
     let caller = pick () in
     sum := !sum + trade_older_messages caller.history caller.peer.history;
     caller.peer <- pick ();

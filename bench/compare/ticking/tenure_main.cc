@@ -1,6 +1,5 @@
-// Usage: ticking_tenure NAME [no-ticks]
-// Records a workload on Tenure, with the options in TENURE_OPTIONS. Ticks take time, which would
-// shrink a ratio of total times, so they can be left out.
+// Usage: ticking_tenure NAME
+// Records a workload on Tenure, with the options in TENURE_OPTIONS.
 #include <cstdint>
 #include <cstdlib>
 #include <iostream>
@@ -16,8 +15,8 @@
 namespace tenure::bench {
 namespace {
 
-int Main(std::string_view name, std::string_view variant) {
-  const auto run = [](auto workload) {
+int Main(std::string_view name) {
+  return RunRecordedWorkload<Ticking<TenureMemory>>(name, [](auto workload) {
     const absl::StatusOr<Options> options = Options{}.WithEnvironment();
     const absl::StatusOr<int64_t> checksum =
         options.ok() ? RunOnTenure(workload, *options) : options.status();
@@ -27,14 +26,12 @@ int Main(std::string_view name, std::string_view variant) {
     }
     PrintChecksum(*checksum);
     return EXIT_SUCCESS;
-  };
-  return variant == "no-ticks" ? RunRecordedWorkload<TenureMemory>(name, run)
-                               : RunRecordedWorkload<Ticking<TenureMemory>>(name, run);
+  });
 }
 
 }  // namespace
 }  // namespace tenure::bench
 
 int main(int argc, char** argv) {
-  return tenure::bench::Main(argc > 1 ? argv[1] : "", argc > 2 ? argv[2] : "");
+  return tenure::bench::Main(argc > 1 ? argv[1] : "");
 }
