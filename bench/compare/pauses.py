@@ -2,12 +2,14 @@
 
 import argparse
 import os
+import sys
 
 from latency import plan, table
 from latency.contenders import CONTENDERS, tuned
 from latency.summary import summarise
 from race import cli, schedule
 from race.build import build
+from race.measure import TIMED_OUT
 from race.summary import Json
 
 
@@ -15,7 +17,7 @@ def parse_flags() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./run pauses", description=__doc__)
     cli.add_choice(parser, "--workloads", plan.WORKLOADS)
     cli.add_choice(parser, "--contenders", CONTENDERS)
-    cli.add_count(parser, "--rounds", 3)
+    cli.add_count(parser, "--rounds", 2)
     cli.add_count(parser, "--server-rounds", 1)
     cli.add_output(parser, "pauses-results")
     parser.add_argument(
@@ -41,9 +43,13 @@ def main() -> int:
         print(table.render_tuning(record(trials)))
         return schedule.report_faults(trials)
     trials = plan.recordings(flags.workloads, flags.contenders, flags.rounds, flags.server_rounds)
+    if not trials:
+        sys.exit("pauses: the race has no settings for the server")
     trials += plan.controls(trials)
     status = cli.publish(flags, lambda: record(trials), table.render, "plot_pauses.py")
-    return schedule.report_faults(trials) or status
+    # A peer that is too slow is a result.
+    checked = [t for t in trials if not (t.contender.is_peer and t.failure == TIMED_OUT)]
+    return schedule.report_faults(checked) or status
 
 
 if __name__ == "__main__":

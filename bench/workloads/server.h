@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <iterator>
 #include <string_view>
 
 #include "bench/workloads/memory.h"
@@ -22,6 +23,23 @@ class Server {
   }
 
   static int64_t Run(M m, int halvings) {
+    return WithSessions(m, halvings, [&](const auto& sessions, Random& random) {
+      int64_t sum = 0;
+      const int64_t requests = 2 * std::ssize(m.Elements(sessions));
+      for (int64_t request = 0; request < requests; ++request) {
+        Session* caller = Pick(m, sessions, random);
+        sum += TradeOlderMessages(m, caller->history, caller->peer->history);
+        m.Store(caller, &Session::peer, Pick(m, sessions, random));
+        sum += SumHistory(MakeHistory(m, request), 0);  // A reply, which dies at once.
+        Message* history = MakeHistory(m, request);
+        m.Store(Pick(m, sessions, random)->history, history);
+      }
+      return sum;
+    });
+  }
+
+  // Builds the sessions, calls `serve` while they are live, and adds their checksum to its result.
+  static int64_t WithSessions(M m, int halvings, auto serve) {
     static_assert(!M::kFreesByHand, "only collectors run this workload");
     const int64_t count = (1 << 20) >> halvings;
     auto sessions = m.Root(NewArray<Sessions>(m, count));
@@ -31,24 +49,12 @@ class Server {
     }
 
     Random random;
-    const auto pick = [&]() -> Session* {
-      return m.Elements(sessions)[random.Next() & (count - 1)];
-    };
     for (Session* session : m.Elements(sessions)) {
       Tick<M>();
-      m.Store(session, &Session::peer, pick());
+      m.Store(session, &Session::peer, Pick(m, sessions, random));
     }
 
-    int64_t sum = 0;
-    for (int64_t request = 0; request < 2 * count; ++request) {
-      Session* caller = pick();
-      sum += TradeOlderMessages(m, caller->history, caller->peer->history);
-      m.Store(caller, &Session::peer, pick());
-      sum += SumHistory(MakeHistory(m, request), 0);  // A reply, which dies at once.
-      Message* history = MakeHistory(m, request);
-      m.Store(pick()->history, history);
-    }
-
+    int64_t sum = serve(sessions, random);
     for (Session* session : m.Elements(sessions)) sum += SumHistory(session->history, session->id);
     return sum;
   }
@@ -91,6 +97,11 @@ class Server {
     static auto Describe() { return LayoutOf<M, Sessions>("Sessions"); }
     using Element = Ref<M, Session>;
   };
+
+  static Session* Pick(M m, const auto& sessions, Random& random) {
+    const auto all = m.Elements(sessions);
+    return all[random.Next() & (all.size() - 1)];
+  }
 
   // 1 KiB, with headers.
   static Message* MakeHistory(M m, int64_t stamp) {

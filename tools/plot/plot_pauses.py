@@ -19,7 +19,9 @@ STYLES = {
     "boehm": (plot_style.CONTRAST, ":"),
     "boehm-incremental": (plot_style.CONTRAST, "-"),
     "ocaml": ("#2da44e", "-"),
+    "ocaml-race": ("#2da44e", ":"),
     "g1": ("#8250df", "-"),
+    "g1-race": ("#8250df", ":"),
     "empty": (plot_style.MUTED, "-"),
 }
 CLOCKS = {"cpu": "the thread's CPU time", "wall": "wall time"}

@@ -1,4 +1,4 @@
-"""Whose pauses are recorded, each with the simple settings that gave it the shortest."""
+"""Whose pauses are recorded, and the command that runs each."""
 
 from dataclasses import replace
 from functools import partial
@@ -8,19 +8,19 @@ from race import contenders as race
 from race.contenders import Contender
 from race.measure import Command
 
-# The minor heap in MiB, and space_overhead.
-OCAML = {
-    "trees": (0.25, 120),
-    "gcbench": (0.25, 120),
-    "splay": (0.25, 200),
-    "cache": (0.25, 150),
-    "server": (0.25, 200),
-}
-
-BOEHM_INCREMENTAL = {"GC_PAUSE_TIME_TARGET": "1", "GC_MARKERS": "1", "GC_FULL_FREQUENCY": "0"}
+# The simple settings that gave the shortest pauses. bench/README.md says what else was tried.
+OCAML_MINOR_MIB = 0.25
+OCAML_SPACE_OVERHEAD = 200
+BOEHM_INCREMENTAL = {"GC_PAUSE_TIME_TARGET": "1", "GC_FULL_FREQUENCY": "0"}
+BOEHM_SMALL_HEAP = {"GC_MARKERS": "1"}
+BOEHM_SERVER = {"GC_FREE_SPACE_DIVISOR": "1"}  # Or it collects too often to finish in time.
 
 # Other threads collect while the program's thread sleeps, so its CPU clock misses the pauses.
-ASLEEP_IN_PAUSES = ("g1",)
+ASLEEP_IN_PAUSES = ("g1", "g1-race")
+
+# Set for speed and not for pauses. The race has settings only for its own workloads.
+AS_IN_THE_RACE = ("boehm", "ocaml-race", "g1-race")
+NOT_ON_THE_SERVER = ("ocaml-race", "g1-race")
 
 
 def _tenure(name: str, title: str, options: str) -> Contender:
@@ -30,17 +30,23 @@ def _tenure(name: str, title: str, options: str) -> Contender:
 
 def _incremental_boehm(program: Path, workload: str, limit_mib: int) -> Command:
     plain = race.boehm(program, workload, limit_mib)
-    return Command([*plain.arguments, "incremental"], plain.environment | BOEHM_INCREMENTAL)
+    settings = BOEHM_INCREMENTAL | (BOEHM_SERVER if workload == "server" else BOEHM_SMALL_HEAP)
+    return Command([*plain.arguments, "incremental"], plain.environment | settings)
 
 
 def _ocaml(program: Path, workload: str, limit_mib: int) -> Command:
-    return race.ocaml(program, workload, limit_mib, *OCAML[workload])
+    return race.ocaml(program, workload, limit_mib, OCAML_MINOR_MIB, OCAML_SPACE_OVERHEAD)
 
 
 def _g1(program: Path, workload: str, limit_mib: int) -> Command:
-    # No -Xmn, as the race has: G1 meets its goal by sizing the young generation.
-    flags = "-XX:MaxGCPauseMillis=1", f"-Djava.library.path={program.parent}"
-    return race.hotspot("G1", program, workload, limit_mib, *flags)
+    # No -Xmn: G1 meets its goal by sizing the young generation.
+    return race.hotspot("G1", program, workload, limit_mib, "-XX:MaxGCPauseMillis=1")
+
+
+def _with_recorder(launch: race.Launcher, program: Path, workload: str, limit_mib: int) -> Command:
+    """Lets Java find the recorder's library, which is built beside the jar."""
+    java, *arguments = launch(program, workload, limit_mib).arguments
+    return Command([java, f"-Djava.library.path={program.parent}", *arguments])
 
 
 def tuned(options: str) -> Contender:
@@ -58,6 +64,9 @@ EMPTY_LOOP = Contender(
 )
 
 _BOEHM = "bench/compare:ticking_boehm"
+_OCAML = "bench/compare:ticking_ocaml.exe"
+_JAR = "bench/compare:ticking_hotspot.jar"
+_RACING_G1 = partial(_with_recorder, race.CONTENDERS["g1"].launch)
 CONTENDERS = {
     contender.name: contender
     for contender in (
@@ -66,7 +75,9 @@ CONTENDERS = {
         _tenure("tenure-off", "Tenure, off", "pause_target=off"),
         Contender("boehm", "Boehm", _BOEHM, race.boehm),
         Contender("boehm-incremental", "Boehm, incremental", _BOEHM, _incremental_boehm),
-        Contender("ocaml", "OCaml", "bench/compare:ticking_ocaml.exe", _ocaml),
-        Contender("g1", "HotSpot G1", "bench/compare:ticking_hotspot.jar", _g1),
+        Contender("ocaml", "OCaml", _OCAML, _ocaml),
+        Contender("ocaml-race", "OCaml, as raced", _OCAML, race.CONTENDERS["ocaml"].launch),
+        Contender("g1", "G1", _JAR, partial(_with_recorder, _g1)),
+        Contender("g1-race", "G1, as raced", _JAR, _RACING_G1),
     )
 }

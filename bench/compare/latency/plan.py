@@ -1,6 +1,6 @@
 """Decides which runs to make."""
 
-from latency.contenders import EMPTY_LOOP, without_ticks
+from latency.contenders import EMPTY_LOOP, NOT_ON_THE_SERVER, without_ticks
 from race import workloads as race
 from race.contenders import Contender
 from race.schedule import Trial
@@ -18,6 +18,7 @@ def recordings(
         Trial(workload, contender, 1.0, server_rounds if workload == SERVER else rounds)
         for workload in workloads
         for contender in contenders
+        if workload != SERVER or contender.name not in NOT_ON_THE_SERVER
     ]
 
 
@@ -25,7 +26,7 @@ def controls(trials: list[Trial]) -> list[Trial]:
     """The empty loop, and Tenure without ticks. The server's ticks are too sparse to matter."""
     plain = [
         # More rounds, since the runs are short and their ratio is noisy.
-        Trial(trial.workload, without_ticks(trial.contender), 1.0, 2 * trial.rounds)
+        Trial(trial.workload, without_ticks(trial.contender), 1.0, 2 * trial.rounds + 1)
         for trial in trials
         if trial.workload != SERVER and not trial.contender.is_peer
     ]

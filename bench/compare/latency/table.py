@@ -2,11 +2,18 @@
 
 from latency.plan import IDLE
 from latency.targets import PAUSE_TARGET_MS, TARGETS, WINDOW_MS
+from race.measure import TIMED_OUT
 from race.summary import Json
 from race.table import section, spread_text
 
 CLOCK_TITLES = {"cpu": "CPU", "wall": "wall"}
 PERCENTS = ("50", "99", "99.9")
+# Rows without a target: a figure's key, its title and its format.
+CONTEXT = (
+    ("best_peer", "The best peer's longest", "{0[longest_ms]:.2f} ms, {0[title]}"),
+    ("longest_over_raced_peer", "Longest, over the best as raced", "{:.2f}x"),
+    ("default_time_over_off", "Default's total time, over off", "{:.2f}x"),
+)
 LEGEND = (
     "Times are in ms unless marked, as median (least-most) of the rounds. CPU is the thread's own\n"
     "clock. G1's thread sleeps through its pauses, so it is judged by the wall clock."
@@ -48,7 +55,8 @@ def _pauses(workload: Json) -> str:
     rows = []
     for trial in workload["trials"]:
         if trial["failure"]:
-            rows.append([trial["title"], "", "failed"])
+            timed_out = trial["failure"] == TIMED_OUT
+            rows.append([trial["title"], "", "timed out" if timed_out else "failed"])
         elif "clocks" in trial:
             cpu, wall = ([title, *_cells(trial["clocks"][c])] for c, title in CLOCK_TITLES.items())
             own = trial["figures"].get("pause_max_ms")
@@ -84,10 +92,7 @@ def _targets(workloads: list[Json]) -> str:
             verdict = "met" if figures["met"].get(key) else "MISSED"
             row.append(f"{form.format(figures[key])} {verdict}" if key in figures else "-")
         rows.append(row)
-    peers = (figures.get("best_peer") for figures in judged)
-    cells = [f"{peer['longest_ms']:.2f} ms, {peer['title']}" if peer else "-" for peer in peers]
-    rows.append(["The best peer's longest", "", *cells])
-    ratios = (figures.get("default_time_over_off") for figures in judged)
-    rows.append(["Default's total time, over off", "", *(f"{r:.2f}x" if r else "-" for r in ratios)])
+    for key, title, form in CONTEXT:
+        rows.append([title, "", *(form.format(f[key]) if key in f else "-" for f in judged)])
     heading = ["Figure", "Target", *(workload["name"] for workload in workloads)]
     return section("Tenure with pause_target=1ms, in the thread's CPU time", heading, rows)

@@ -1,5 +1,6 @@
 """Holds Tenure with `pause_target=1ms` to its targets, in the thread's CPU time."""
 
+from latency.contenders import AS_IN_THE_RACE
 from race.summary import Json
 
 PAUSE_TARGET_MS = 1
@@ -24,10 +25,12 @@ def judge(trials: list[Json]) -> Json:
         figures["within_target"] = cpu["within_target"]
         figures["longest_ms"] = _longest(tenure)
         figures["utilisation"] = cpu["utilisation"][str(WINDOW_MS)]
-        if peers := [trial for trial in finished.values() if trial["is_peer"] and _longest(trial)]:
-            best = min(peers, key=_longest)
-            figures["best_peer"] = {"title": best["title"], "longest_ms": _longest(best)}
-            figures["longest_over_peer"] = _longest(tenure) / _longest(best)
+        peers = [trial for trial in finished.values() if trial["is_peer"] and _longest(trial)]
+        raced = [trial for trial in peers if trial["contender"] in AS_IN_THE_RACE]
+        for kind, rivals in (("peer", peers), ("raced_peer", raced)):
+            if best := min(rivals, key=_longest, default=None):
+                figures[f"best_{kind}"] = {"title": best["title"], "longest_ms": _longest(best)}
+                figures[f"longest_over_{kind}"] = _longest(tenure) / _longest(best)
     for key, name in (("time_over_off", "tenure-1ms"), ("default_time_over_off", "tenure")):
         if ratio := _time_over_off(finished, name):
             figures[key] = ratio
