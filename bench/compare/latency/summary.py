@@ -1,5 +1,6 @@
 """Turns finished trials into the JSON document that the tables and the plots are made from."""
 
+from operator import itemgetter
 from pathlib import Path
 
 from latency import recording, targets
@@ -63,5 +64,5 @@ def _figures(runs: list[Timeline]) -> Json:
         "longest_ms": spread([max(run.lengths_ms, default=0.0) for run in runs]),
         "paused_ms": spread([sum(run.lengths_ms) for run in runs]),
         "run_s": spread([run.length_ms / 1000 for run in runs]),
-        "longest_pauses": sorted(pauses, key=lambda pause: -pause["ms"]),
+        "longest_pauses": sorted(pauses, key=itemgetter("ms"), reverse=True),
     }

@@ -19,13 +19,13 @@ class Ticking : public M {
   explicit Ticking(M m) : M(m) {}
 
   [[gnu::always_inline]] static void Tick() {
-    if (--ticks_left_ == 0) [[unlikely]] {
-      ticks_left_ = ReadClock();
+    if (--ticks_left == 0) [[unlikely]] {
+      ticks_left = ReadClock();
     }
   }
 
  private:
-  static inline int ticks_left_ = 1;
+  static inline int ticks_left = 1;
 };
 
 // A workload that is recorded from its first step to its last, leaving out the heap's set-up.

@@ -32,6 +32,4 @@ int Main(std::string_view name) {
 }  // namespace
 }  // namespace tenure::bench
 
-int main(int argc, char** argv) {
-  return tenure::bench::Main(argc > 1 ? argv[1] : "");
-}
+int main(int argc, char** argv) { return tenure::bench::Main(argc > 1 ? argv[1] : ""); }
