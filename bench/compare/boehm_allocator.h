@@ -15,6 +15,8 @@
 #include "bench/workloads/memory.h"
 
 namespace tenure::bench {
+// One file in each program includes this, and internal linkage lets it be optimised as a whole.
+namespace {  // NOLINT(google-build-namespaces)
 
 // Free lists by kind and size, as gc_inline.h has them. Its own macro makes a call at each
 // allocation for the sake of incremental mode.
@@ -71,6 +73,7 @@ inline void StartBoehm(GC_on_collection_event_proc on_event) {
   UseHugePages();
 }
 
+}  // namespace
 }  // namespace tenure::bench
 
 #endif  // BENCH_COMPARE_BOEHM_ALLOCATOR_H_
