@@ -78,7 +78,7 @@ int64_t MarkServer(Heap& heap) {
   ExitUnlessOk(Server<TenureMemory>::Register(heap));
   return Server<TenureMemory>::WithSessions(TenureMemory(heap.mutator()), 0, [&](auto&...) {
     const Stats before = heap.stats();
-    for (int i = 0; i < 4; ++i) heap.mutator().Collect();
+    for (int i = 0; i < 3; ++i) heap.mutator().Collect();
     PrintMarking(before, heap.stats());
     return 0;
   });
