@@ -25,8 +25,8 @@ def recordings(
 def controls(trials: list[Trial]) -> list[Trial]:
     """The empty loop, and Tenure without ticks. The server's ticks are too sparse to matter."""
     plain = [
-        # More rounds, since the runs are short and their ratio is noisy.
-        Trial(trial.workload, without_ticks(trial.contender), 1.0, 2 * trial.rounds + 1)
+        # One more round, since the runs are short and their ratio is noisy.
+        Trial(trial.workload, without_ticks(trial.contender), 1.0, trial.rounds + 1)
         for trial in trials
         if trial.workload != SERVER and not trial.contender.is_peer
     ]
