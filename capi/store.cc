@@ -30,6 +30,10 @@ void tenure_internal_store_slow(tenure_mutator* m, void* slot, uint64_t word, te
   });
 }
 
+void tenure_internal_barrier_slow(tenure_mutator* m, tenure_slot slot) {
+  WithSlot(slot, [&](auto* typed) { FromC(m).Barrier(typed); });
+}
+
 void tenure_retrace(tenure_mutator* m, const void* owner) { FromC(m).Retrace(owner); }
 
 void tenure_copy(tenure_mutator* m, tenure_slot to, tenure_slot from, size_t count) {

@@ -91,10 +91,14 @@ void Mutator::FillWords(void* to, size_t count, uint64_t word, SlotKind kind) {
 }
 
 void Mutator::CheckedStore(void* slot, uint64_t word, SlotKind kind, const void* carded) {
+  CheckedBarrier(word, kind, carded);
+  *static_cast<Word*>(slot) = word;
+}
+
+void Mutator::CheckedBarrier(uint64_t word, SlotKind kind, const void* carded) {
   const LockedHeap heap(*this);
   heap->checker.CheckDestination(AddressOf(carded));
   heap->checker.CheckValue(word, kind, "the value being stored");
-  *static_cast<Word*>(slot) = word;
   heap->spaces.cards.RecordStore(AddressOf(carded), word);
 }
 

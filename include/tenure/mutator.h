@@ -109,7 +109,22 @@ class Mutator {
     StoreAndDirty(&slot, value, &internal::HeaderOf(owner));
   }
 
-  // The barrier by itself, for any number of changes to what the trace callback of `owner`
+  // The barrier by itself, for a slot that StoreAt would take and that has been written with an
+  // atomic operation. Call it before the next safepoint. It does not write the slot.
+  template <SlotValue V>
+  void Barrier(const V* slot) {
+    const uint64_t word =
+        __atomic_load_n(reinterpret_cast<const internal::AnyWord*>(slot), __ATOMIC_RELAXED);
+    const size_t offset = reinterpret_cast<uintptr_t>(slot) - state_.covered_begin;
+    if ((word & state_.value_mask) != state_.value_pattern || offset >= state_.covered_bytes)
+      return;
+    if (state_.cards[0] == nullptr) [[unlikely]] {
+      return CheckedBarrier(word, internal::kKindOf<V>, slot);
+    }
+    internal::DirtyCard(state_.cards, offset);
+  }
+
+  // Likewise, for any number of changes to what the trace callback of `owner`
   // reports. Call it before the next allocation.
   void Retrace(const void* owner) {
     const size_t offset =
@@ -279,6 +294,7 @@ class Mutator {
   void CopyWords(void* to, const void* from, size_t count);
   void FillWords(void* to, size_t count, uint64_t word, SlotKind kind);
   [[gnu::cold]] void CheckedStore(void* slot, uint64_t word, SlotKind kind, const void* carded);
+  [[gnu::cold]] void CheckedBarrier(uint64_t word, SlotKind kind, const void* carded);
   [[gnu::cold]] void CheckedRetrace(const void* owner);
   [[gnu::cold]] bool IsDead(uint64_t word, SlotKind kind) const;
   [[gnu::cold]] void Park();

@@ -21,10 +21,10 @@ constexpr const char* kPlaceNames[] = {"fresh", "survivor", "promoted", "non-mov
 constexpr Space kSpaces[] = {Space::kYoung, Space::kYoung,   Space::kOld,  Space::kOld,
                              Space::kLarge, Space::kOutside, Space::kYoung};
 
-enum StoreKind { kField, kMember, kIndex, kAt, kCopy, kMove, kFill, kInBuffer, kRetrace };
-constexpr const char* kStoreNames[] = {"Store(field)", "Store(member)",    "Store(index)",
-                                       "StoreAt",      "Copy from values", "Copy within the holder",
-                                       "Fill",         "StoreIn",          "Retrace"};
+enum StoreKind { kField, kMember, kIndex, kAt, kCopy, kMove, kFill, kBarrier, kInBuffer, kRetrace };
+constexpr const char* kStoreNames[] = {
+    "Store(field)",           "Store(member)", "Store(index)", "StoreAt", "Copy from values",
+    "Copy within the holder", "Fill",          "Barrier",      "StoreIn", "Retrace"};
 
 // How many minor collections an object needs to reach its place.
 int AgeOf(Place place) { return place == kPromoted ? 2 : place == kSurvivor ? 1 : 0; }
@@ -188,6 +188,9 @@ class Matrix {
         return;
       case kFill:
         return m_.Fill(slot, 1, value);
+      case kBarrier:
+        *const_cast<V*>(slot->address()) = value;
+        return m_.Barrier(slot->address());
       case kInBuffer:
         return m_.StoreIn(holder, native, value);
       case kRetrace:

@@ -24,8 +24,8 @@ TENURE_INTERNAL_BEGIN
     tenure_internal_store(m, tenure_slot_, tenure_word_, tenure_internal_header(owner)); \
   } while (0)
 
-// The barrier by itself, after a plain assignment to a slot that TENURE_STORE would take. Call it
-// before the next call that may collect.
+// The barrier by itself, after a plain or an atomic write to a slot that TENURE_STORE would take.
+// Call it before the next call that may collect. It does not write the slot.
 TENURE_INTERNAL_INLINE void tenure_barrier(tenure_mutator* m, tenure_slot slot);
 
 // Likewise, for any number of changes to what the trace callback of `owner` reports.
@@ -51,6 +51,8 @@ void tenure_fill(tenure_mutator* m, tenure_slot to, size_t count, tenure_value v
 // Does the whole store. `carded` is the address whose card stands for the slot.
 TENURE_INTERNAL_COLD void tenure_internal_store_slow(tenure_mutator* m, void* slot, uint64_t word,
                                                      tenure_slot_kind kind, const void* carded);
+
+TENURE_INTERNAL_COLD void tenure_internal_barrier_slow(tenure_mutator* m, tenure_slot slot);
 
 // Returns false if the slow path is needed.
 TENURE_INTERNAL_INLINE bool tenure_internal_dirty(tenure_mutator* m, uint64_t word,
@@ -81,10 +83,10 @@ TENURE_INTERNAL_INLINE void tenure_internal_store(tenure_mutator* m, tenure_slot
 }
 
 TENURE_INTERNAL_INLINE void tenure_barrier(tenure_mutator* m, tenure_slot slot) {
-  const uint64_t word = tenure_internal_read(slot);
-  if (!tenure_internal_dirty(m, word, slot.address)) {
-    tenure_internal_store_slow(m, slot.address, word, slot.kind, slot.address);
-  }
+  const uint64_t word = slot.kind == TENURE_POINTER
+                            ? (uint64_t)TENURE_INTERNAL_LOAD((void**)slot.address)
+                            : TENURE_INTERNAL_LOAD((uint64_t*)slot.address);
+  if (!tenure_internal_dirty(m, word, slot.address)) tenure_internal_barrier_slow(m, slot);
 }
 
 TENURE_INTERNAL_END

@@ -92,6 +92,8 @@ inline constexpr int kCardFanOutShift = 9;
 // an object's fields therefore do not make the compiler reload a MutatorState.
 using Unaliased = unsigned long long;  // NOLINT(google-runtime-int)
 
+using AnyWord [[gnu::may_alias]] = uint64_t;
+
 // The slots of a mutator's Locals of one kind.
 struct LocalStack {
   Unaliased top = 0;
