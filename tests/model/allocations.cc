@@ -173,7 +173,9 @@ bool AskForTooMuch(World& world) {
   const Shape& shape = world.shapes().Pick(world.choices());
   const size_t element_bytes = shape.spec.element_bytes;
   if (element_bytes == 0) return false;
-  const size_t bytes = world.choices().OneOf({world.heap_limit(), size_t{1} << 48, SIZE_MAX});
+  // Another program may have raised it.
+  const size_t limit = std::max(world.heap_limit(), world.plan().shares_heap ? kHighestLimit : 0);
+  const size_t bytes = world.choices().OneOf({limit, size_t{1} << 48, SIZE_MAX});
   // Some of these wrap around to a small size.
   const size_t length = std::min(bytes / element_bytes, SIZE_MAX - 2) + world.choices().Below(3);
   world.CountOperation();

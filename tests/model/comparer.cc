@@ -71,7 +71,7 @@ void Comparer::Settle(EdgeOf place, Certainty certainty) {
   const Node* target = edge.key.target;
   if (target == nullptr) return MatchEdge(place);
 
-  const WeakWords actual = edge.read(heap_.mutator(), *place.holder, place.index);
+  const WeakWords actual = edge.read(*mutator_, *place.holder, place.index);
   const Hold hold = HasReached(*target) ? target->hold : Hold::kWeakEdge;
   const bool is_early = edge.weakness == Weakness::kBeforeRevival;
   const auto fail = [&](const char* fault) {
@@ -98,7 +98,7 @@ void Comparer::Settle(EdgeOf place, Certainty certainty) {
 
 void Comparer::MatchEdge(EdgeOf place) {
   const WeakEdge& edge = place.holder->weak_edges[place.index];
-  const WeakWords actual = edge.read(heap_.mutator(), *place.holder, place.index);
+  const WeakWords actual = edge.read(*mutator_, *place.holder, place.index);
   Match({place.holder, "weak key", place.index}, edge.key, actual.key);
   Match({place.holder, "ephemeron value", place.index}, edge.value, actual.value);
 }
@@ -141,6 +141,7 @@ const char* Comparer::Bind(Node& node, Word address) {
   const Space space = heap_.SpaceOf(object);
   if (space == Space::kOutside) return "it does not point into the heap, or its tag changed";
   if ((address & (spec.alignment - 1)) != 0) return "it is misaligned, or its tag changed";
+  if (mutator_->LoadWeak(As(address), nullptr) == nullptr) return "a reachable object is condemned";
 
   if (node.reported != Node::kUnwatched && node.reported != address) {
     return "the after-trace callback was told of another address";
@@ -148,7 +149,7 @@ const char* Comparer::Bind(Node& node, Word address) {
   if (TypeOf(object) != node.shape->type.id()) return "the target has the wrong type";
   if (PayloadBytes(object) != node.bytes) return "the target has the wrong size";
   if (UserBits(object) != node.user_bits) return "the target has the wrong user bits";
-  if (node.hash != 0 && heap_.mutator().IdentityHash(object) != node.hash) {
+  if (node.hash != 0 && mutator_->IdentityHash(object) != node.hash) {
     return "the target has the wrong hash";
   }
 

@@ -26,12 +26,12 @@ enum class Certainty : uint8_t {
 
 class Comparer {
  public:
-  Comparer(Heap& heap, EventCounts& events) : heap_(heap), events_(events) {}
+  Comparer(Heap& heap, Mutator* const& mutator, EventCounts& events)
+      : heap_(heap), mutator_(mutator), events_(events) {}
 
   // A comparison is Begin, Root for each root, Trace, BeginRevival, Root for each finalizer's
-  // object,
-  // and Finish. It gives each node that it reaches its object's new address, and clears the model's
-  // weak edges where the heap rightly has.
+  // object, and Finish. It gives each node that it reaches its object's new address, and clears the
+  // model's weak edges where the heap rightly has.
   void Begin(bool may_have_moved);
   void Root(const char* name, size_t index, const Cell& cell, Word actual) {
     Match({nullptr, name, index}, cell, actual);
@@ -79,6 +79,7 @@ class Comparer {
   [[noreturn]] static void Mismatch(Place place, const Cell& cell, Word actual, const char* fault);
 
   Heap& heap_;
+  Mutator* const& mutator_;
   EventCounts& events_;
   bool may_have_moved_ = false;
   uint64_t number_ = 0;

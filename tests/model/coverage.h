@@ -33,6 +33,17 @@ enum Event : uint8_t {
   kRevived,
   kReleased,
   kRaisedLimit,
+  kStoppedAtSafepoint,
+  kReachedOthersRoot,
+  // Only in modes that mark in steps.
+  kQuietCycle,
+  kForcedCompletion,
+  kReadBeforeClearing,
+  kReleasedInSteps,
+  kQueuedByCycle,
+  kSuspendedWhileMarking,
+  kHelpedInPause,
+  kHelpedInStep,
   // Only in modes that move objects.
   kMoved,
   kSpilled,
@@ -44,11 +55,15 @@ enum Event : uint8_t {
   kLargeToYoung,
   kNativeToYoung,
   kBornOld,
+  // Only where threads run at once.
+  kInterrupted,
   kEventCount,
 };
 
+inline constexpr Event kFirstIncrementalEvent = kQuietCycle;
 inline constexpr Event kFirstMovingEvent = kMoved;
 inline constexpr Event kFirstGenerationalEvent = kPromoted;
+inline constexpr Event kFirstConcurrentEvent = kInterrupted;
 
 inline constexpr const char* kEventNames[] = {
     "shared or cyclic reference",
@@ -73,6 +88,16 @@ inline constexpr const char* kEventNames[] = {
     "revival by a finalizer",
     "release hook",
     "limit raised by the callback",
+    "collection with another mutator at a Safepoint",
+    "object reached through another thread's root",
+    "cycle that had to be exact",
+    "forced completion",
+    "weak read of a slot that awaits clearing",
+    "release hook in a later step",
+    "finalizer queued by a step",
+    "step of marking with a suspended range",
+    "helper thread in a full collection",
+    "helper thread in a step",
     "move",
     "spill in a NoCollectScope",
     "move of a hashed object",
@@ -82,10 +107,28 @@ inline constexpr const char* kEventNames[] = {
     "large-to-young store",
     "native-to-young store",
     "adaptive allocation in old space",
+    "collection by a thread that runs at the same time",
 };
 static_assert(std::size(kEventNames) == kEventCount);
 
+// Of a major collection in steps.
+enum class Phase : uint8_t { kIdle, kMarking, kClearing, kSweeping };
+
+// What follows the name of something that happened in each.
+inline constexpr const char* kPhaseSuffixes[] = {"", " while marking", " while clearing",
+                                                 " while sweeping"};
+
 struct Totals {
+  void Add(const Totals& other) {
+    programs += other.programs;
+    operations += other.operations;
+    collections += other.collections;
+    objects_compared += other.objects_compared;
+    for (const auto& [mode, counts] : other.covered) {
+      for (const auto& [name, count] : counts) covered[mode][name] += count;
+    }
+  }
+
   uint64_t programs = 0;
   uint64_t operations = 0;   // Allocations, stores, changes to roots and explicit collections.
   uint64_t collections = 0;  // Calls that collected. A comparison follows each.

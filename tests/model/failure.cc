@@ -64,12 +64,12 @@ void Fail(std::string_view message) {
   std::abort();
 }
 
-ReplayNotice::ReplayNotice(uint64_t seed, std::string_view description) {
+ReplayNotice::ReplayNotice(uint64_t seed, std::string_view description, const char* flags) {
   [[maybe_unused]] static const bool kInstalled = InstallHandlers();
   notice_bytes = absl::SNPrintF(
       notice, sizeof(notice),
-      "\nStopped in seed %d: %.800s\nReplay it with: ./run soak --seed=%d --programs=1\n", seed,
-      std::string(description), seed);
+      "\nStopped in seed %d: %.800s\nReplay it with: ./run soak --seed=%d --programs=1%s\n", seed,
+      std::string(description), seed, flags);
 }
 
 ReplayNotice::~ReplayNotice() { notice_bytes = 0; }

@@ -13,7 +13,7 @@ namespace tenure::model {
 // While one exists, any abnormal end of the process prints the command that replays `seed`.
 class ReplayNotice {
  public:
-  ReplayNotice(uint64_t seed, std::string_view description);
+  ReplayNotice(uint64_t seed, std::string_view description, const char* flags = "");
   ~ReplayNotice();
   ReplayNotice(const ReplayNotice&) = delete;
   ReplayNotice& operator=(const ReplayNotice&) = delete;

@@ -11,17 +11,16 @@ namespace tenure::model {
 
 void Finalizers::Add(Node& node) {
   Entry& entry = entries_.emplace_back(Entry{this, &node, added_++, false});
-  if (!mutator_.AddFinalizer(As(node.address), Finalize, &entry)) Fail("AddFinalizer refused");
+  if (!mutator_->AddFinalizer(As(node.address), Finalize, &entry)) Fail("AddFinalizer refused");
 }
 
 void Finalizers::Run(size_t most, Action action) {
   const uint64_t finished_before = finished_;
   action_ = &action;
   last_run_ = UINT64_MAX;
-  const size_t count = mutator_.RunFinalizers(most);
+  const size_t count = mutator_->RunFinalizers(most);
   action_ = nullptr;
-  if (count != finished_ - finished_before || count > most ||
-      (count < most && mutator_.pending_finalizers() != 0)) {
+  if (count != finished_ - finished_before || count > most || (count < most && queued() != 0)) {
     Fail("RunFinalizers ran the wrong number");
   }
 }
@@ -30,7 +29,7 @@ void Finalizers::RunAll(Action action) {
   for (Entry& entry : entries_) entry.may_be_due = true;
   action_ = &action;
   last_run_ = UINT64_MAX;
-  mutator_.FinalizeAll();
+  mutator_->FinalizeAll();
   action_ = nullptr;
   if (!entries_.empty()) Fail("FinalizeAll left a finalizer");
 }
@@ -58,7 +57,7 @@ void Finalizers::Compare(Comparer& comparer, Certainty certainty) {
     unreachable += !is_reachable;
     most_due += entry.may_be_due;
   }
-  const size_t due = mutator_.pending_finalizers();
+  const size_t due = queued();
   if (due > most_due || (certainty == Certainty::kExact && due != unreachable)) {
     Fail(absl::StrCat(due, " finalizers are queued, and ", unreachable, " are unreachable"));
   }

@@ -18,9 +18,12 @@ class Finalizers {
   // What a finalizer does with its object. It returns whether it collected.
   using Action = absl::FunctionRef<bool(Node&)>;
 
-  explicit Finalizers(Mutator& mutator) : mutator_(mutator) {}
+  // Unless `owns_queue`, none may be added, and those that the heap queues are another program's.
+  Finalizers(Mutator* const& mutator, bool owns_queue)
+      : mutator_(mutator), owns_queue_(owns_queue) {}
 
   size_t size() const { return entries_.size(); }
+  size_t queued() const { return owns_queue_ ? mutator_->pending_finalizers() : 0; }
 
   // The node must be watched, since nothing else says where an unreachable object has gone.
   void Add(Node& node);
@@ -41,7 +44,8 @@ class Finalizers {
 
   static void Finalize(Mutator& mutator, void* object, void* entry);
 
-  Mutator& mutator_;
+  Mutator* const& mutator_;
+  const bool owns_queue_;
   std::list<Entry> entries_;
   uint64_t added_ = 0;
   uint64_t finished_ = 0;

@@ -8,6 +8,7 @@
 #include "tests/model/failure.h"
 #include "tests/model/picks.h"
 #include "tests/model/stores.h"
+#include "tests/model/types.h"
 
 namespace tenure::model {
 namespace {
@@ -17,7 +18,6 @@ constexpr size_t kMostFinalizers = 24;
 constexpr size_t kMostPins = 6;
 
 constexpr size_t kMiB = size_t{1} << 20;
-constexpr size_t kHighestLimit = 3 * kMiB;
 
 template <class Predicate>
 Node* PickNodeWhere(World& world, Predicate predicate) {
@@ -79,6 +79,22 @@ bool SetWeakEdge(World& world) {
   return true;
 }
 
+bool SetEphemeronValue(World& world) {
+  Node* const taken = TakeReference(world);
+  const Shape& shape = world.shapes().Of<WeakPair>();
+  Node* pair = PickNodeWhere(world, [&](const Node& node) { return node.shape == &shape; });
+  if (pair == nullptr) {
+    Place(world, taken);
+    return false;
+  }
+  world.CountOperation();
+  const Cell value = taken != nullptr ? Cell{0, taken} : PickValue(world, SlotKind::kPointer);
+  As<WeakPair>(pair->address)->SetValue(world.mutator(), As(value.word()));
+  WeakEdge& edge = pair->weak_edges[0];
+  if (edge.key.word() != edge.cleared.key) edge.value = value;
+  return true;
+}
+
 // This can bring back an object that was unreachable, which must then be whole.
 bool LoadWeakEdge(World& world) {
   Node* holder = PickNodeWhere(world, [](const Node& node) { return !node.weak_edges.empty(); });
@@ -89,10 +105,14 @@ bool LoadWeakEdge(World& world) {
   if (actual.key != edge.key.word() || actual.value != edge.value.word()) {
     Fail("a weak edge changed between collections, in " + holder->Describe());
   }
+  if (holder->native != nullptr) {
+    world.Count(kReadBeforeClearing, Peek(holder->native->WeakAddresses(index).key) != actual.key);
+  }
   return Place(world, world.choices().OneIn(3) ? edge.value.target : edge.key.target);
 }
 
 bool AddFinalizer(World& world) {
+  if (!world.plan().has_finalizers) return false;
   Node* node = PickNode(world);
   if (node == nullptr || world.finalizers().size() == kMostFinalizers) return false;
   world.CountOperation();
@@ -104,7 +124,7 @@ bool AddFinalizer(World& world) {
 }
 
 bool RunFinalizers(World& world) {
-  if (world.mutator().pending_finalizers() == 0) return false;
+  if (world.finalizers().queued() == 0) return false;
   world.finalizers().Run(world.choices().OneOf<size_t>({1, 3, SIZE_MAX}), [&](Node& node) {
     const uint64_t comparisons = world.comparisons();
     world.CountOperation();

@@ -7,6 +7,7 @@
 namespace tenure::model {
 
 bool SetWeakEdge(World& world);
+bool SetEphemeronValue(World& world);
 bool LoadWeakEdge(World& world);
 bool AddFinalizer(World& world);
 bool RunFinalizers(World& world);

@@ -35,8 +35,10 @@ std::vector<uint64_t> SeedsOfRound(uint64_t round) {
 }
 
 bool CanHappen(size_t event, Mode mode) {
+  if (event >= kFirstConcurrentEvent) return false;
   if (event >= kFirstGenerationalEvent) return mode == Mode::kGenerational;
-  return event < kFirstMovingEvent || mode != Mode::kMarkSweep;
+  if (event >= kFirstMovingEvent) return mode != Mode::kMarkSweep;
+  return event < kFirstIncrementalEvent || mode != Mode::kSemispace;
 }
 
 std::vector<std::string> NeverReached(Totals totals) {
@@ -67,7 +69,8 @@ TEST(ModelTest, AgreesAfterEveryCollection) {
 TEST(ModelTest, ASeedReplaysTheSameProgram) {
   Totals first;
   Totals second;
-  for (uint64_t seed = 1; seed <= 8; ++seed) {
+  for (uint64_t seed = 1; first.programs < 16; ++seed) {
+    if (Choices choices(seed); !ChoosePlan(choices).replays()) continue;
     RunSeed(seed, first);
     RunSeed(seed, second);
   }

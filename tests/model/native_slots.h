@@ -2,11 +2,13 @@
 #ifndef TENURE_TESTS_MODEL_NATIVE_SLOTS_H_
 #define TENURE_TESTS_MODEL_NATIVE_SLOTS_H_
 
+#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
 
+#include "oldgen/mark_team.h"
 #include "tenure/heap.h"
 #include "tests/model/failure.h"
 #include "tests/model/word.h"
@@ -20,6 +22,9 @@ struct WeakWords {
   Word key = 0;
   Word value = 0;
 };
+
+// How many trace callbacks the helpers of `gc_threads` have run, in any heap.
+inline std::atomic<uint64_t> traces_by_helpers = 0;
 
 // If its slots are pointers, it also keeps an interior pointer into the first one's target.
 class NativeSlots {
@@ -114,6 +119,8 @@ struct Traced {
   static constexpr size_t kWords = 3;
 
   void Trace(Tracer& tracer) {
+    if (internal::MarkTeam::IsHelperThread())
+      traces_by_helpers.fetch_add(1, std::memory_order_relaxed);
     if (native != nullptr) native->Trace(tracer);
     if (either_is_reference != 0) tracer.Visit(either, "either");
   }

@@ -1,7 +1,10 @@
 #include "tests/model/operations.h"
 
+#include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <span>
+#include <thread>
 
 #include "tests/model/allocations.h"
 #include "tests/model/lifetimes.h"
@@ -31,8 +34,11 @@ bool PushOrPopRoot(World& world) {
   return true;
 }
 
+// This is how a program hides an object from a marker that has yet to see its old holder.
+bool MoveReference(World& world) { return Place(world, TakeReference(world)); }
+
 bool DisturbRoots(World& world) {
-  world.choices().From(world.roots())->Disturb(world.choices());
+  PickRootStack(world, 1).Disturb(world.choices());
   world.CountOperation();
   return true;
 }
@@ -55,6 +61,49 @@ bool Collect(World& world) {
   return true;
 }
 
+// Marking takes many quanta, and the later phases must not be over before the program sees them.
+bool TakeSteps(World& world) {
+  Choices& choices = world.choices();
+  const size_t live_bytes = world.live_bytes();
+  if (world.phase() != Phase::kMarking) {
+    if (!choices.OneIn(world.phase() == Phase::kSweeping ? 4 : 2)) return false;
+    world.CollectFor({});
+  } else if (choices.OneIn(16)) {
+    world.CollectFor(std::chrono::nanoseconds(choices.Below(live_bytes + 1)));
+  } else {
+    size_t steps = 1 + choices.Scaled(32);
+    while (steps-- > 0 && world.phase() == Phase::kMarking) world.CollectFor({});
+  }
+  return true;
+}
+
+bool BeginCycle(World& world) {
+  const Plan& plan = world.plan();
+  if (!plan.marks_in_steps())
+    return world.choices().OneIn(16) && Collect<Collection::kIncremental>(world);
+  // Big heaps need cycles too, since only they have helper threads and run short of memory.
+  if (!world.choices().OneIn(1 + world.live_bytes() / 65536)) return false;
+  const bool can_be_quiet =
+      !plan.shares_heap && world.open_scopes() == 0 && world.phase() == Phase::kIdle;
+  if (can_be_quiet && world.choices().OneIn(12)) {
+    world.CollectQuietly();
+  } else {
+    world.Collect(Collection::kIncremental);
+  }
+  return true;
+}
+
+bool LetOthersCollect(World& world) {
+  if (world.open_scopes() > 0 || !world.choices().OneIn(4)) {
+    world.mutator().Safepoint();
+  } else {
+    const BlockingScope blocking(world.mutator());
+    if (world.plan().shares_heap && world.choices().OneIn(8)) std::this_thread::yield();
+  }
+  world.CompareIfCollected();
+  return true;
+}
+
 bool Verify(World& world) {
   if (!CanAffordWalk(world)) return false;
   world.Audit();
@@ -62,7 +111,7 @@ bool Verify(World& world) {
 }
 
 bool RegisterType(World& world) {
-  world.shapes().AddRandom(world.choices());
+  world.shapes().AddRandom(world.choices(), !world.plan().shares_heap);
   return true;
 }
 
@@ -73,6 +122,7 @@ constexpr Operation kOperations[] = {
     {"build a fan", 2, BuildFan},
     {"ask for too much", 1, AskForTooMuch},
     {"store", 400, StoreWord},
+    {"move a reference", 150, MoveReference},
     {"resize native slots", 60, ResizeNativeSlots},
     {"copy elements", 40, CopyElements},
     {"copy from native memory", 10, CopyFromNativeMemory},
@@ -84,10 +134,14 @@ constexpr Operation kOperations[] = {
     {"open or close a NoCollectScope", 16, OpenOrCloseScope},
     {"collect minor", 4, Collect<Collection::kMinor>},
     {"collect major", 1, Collect<Collection::kMajor>},
+    {"begin a cycle", 12, BeginCycle},
+    {"take steps", 60, TakeSteps},
+    {"let others collect", 20, LetOthersCollect},
     {"verify", 1, Verify},
     {"register a type", 1, RegisterType},
     {"construct a weak object", 40, ConstructWeakObject},
     {"set a weak edge", 60, SetWeakEdge},
+    {"set an ephemeron's value", 30, SetEphemeronValue},
     {"load a weak edge", 20, LoadWeakEdge},
     {"add a finalizer", 12, AddFinalizer},
     {"run finalizers", 16, RunFinalizers},

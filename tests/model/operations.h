@@ -1,5 +1,6 @@
 // What a program can do. To add an operation, write a function that changes the heap and the model
-// alike, and list it in operations.cc. The test then insists that it runs in every mode.
+// alike, and list it in operations.cc. The test then insists that it runs in every mode, and
+// in every phase of a cycle.
 #ifndef TENURE_TESTS_MODEL_OPERATIONS_H_
 #define TENURE_TESTS_MODEL_OPERATIONS_H_
 

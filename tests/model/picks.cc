@@ -26,10 +26,11 @@ Word PickDecoy(World& world) {
 
 }  // namespace
 
-RootStack& PickRootStack(World& world) {
+RootStack& PickRootStack(World& world, size_t suspended_one_in) {
   for (;;) {
     RootStack& stack = *world.choices().From(world.roots());
-    if (!stack.suspended() || world.choices().OneIn(16)) return stack;
+    if (!stack.IsOpenTo(world.mutator())) continue;
+    if (!stack.suspended() || world.choices().OneIn(suspended_one_in)) return stack;
   }
 }
 
@@ -37,7 +38,9 @@ Node* PickNode(World& world) {
   Choices& choices = world.choices();
   Node* node = choices.OneIn(8) ? world.spine() : nullptr;
   for (int tries = 0; node == nullptr && tries < 4; ++tries) {
-    node = choices.From(choices.From(world.roots())->cells()).target;
+    const RootStack& stack = *choices.From(world.roots());
+    node = choices.From(stack.cells()).target;
+    world.Count(kReachedOthersRoot, node != nullptr && !stack.IsOpenTo(world.mutator()));
   }
   if (node == nullptr) return nullptr;
   for (size_t steps = choices.OneOf({0, 0, 1, 1, 2, 3, 4, 12}); steps > 0; --steps) {

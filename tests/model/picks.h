@@ -13,8 +13,9 @@
 
 namespace tenure::model {
 
-// Rarely a suspended one, so that suspensions last for several collections.
-RootStack& PickRootStack(World& world);
+// One that this thread may change. Only one in `suspended_one_in` of the suspended ones is taken,
+// so that suspensions last for several collections.
+RootStack& PickRootStack(World& world, size_t suspended_one_in = 16);
 
 // The end of a short walk from a root. Null if it finds none.
 Node* PickNode(World& world);

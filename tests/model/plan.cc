@@ -1,11 +1,13 @@
 #include "tests/model/plan.h"
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "heap/option_rules.h"
 
 namespace tenure::model {
 namespace {
@@ -78,7 +80,28 @@ void ChooseSurroundings(Plan& plan, Choices& choices) {
   plan.environment.portable_card_scan = choices.OneIn(3);
 }
 
+void ChoosePauses(Plan& plan, Choices& choices) {
+  plan.environment.counts_time = true;
+  if (!plan.host.uses_barriers || plan.options.mode == Mode::kSemispace) return;
+  if (choices.OneIn(6)) return;
+  // A short target caps eden, which then cannot be outgrown.
+  plan.options.pause_target = std::chrono::microseconds(plan.style == Style::kOutgrow
+                                                            ? choices.OneOf({0, 2000})
+                                                            : choices.OneOf({0, 1, 1, 1, 8, 200}));
+  plan.has_finalizers = !plan.marks_in_steps() || !choices.OneIn(3);
+}
+
+void ChooseThreads(Plan& plan, Choices& choices) {
+  // Helpers start only when there is much to mark.
+  if (plan.live_bytes >= 128 * kKiB) plan.options.gc_threads = choices.Between(1, 3);
+  if (!choices.OneIn(4)) return;
+  plan.most_guests = choices.Between(1, 3);
+  plan.polls = choices.OneIn(2);
+}
+
 }  // namespace
+
+bool Plan::marks_in_steps() const { return internal::PauseTargetOf(options, host).count() != 0; }
 
 Plan ChoosePlan(Choices& choices) {
   Plan plan;
@@ -109,6 +132,8 @@ Plan ChoosePlan(Choices& choices) {
   }
   plan.options.check = choices.OneIn(10);
   plan.raw_decoys = !plan.options.check && choices.OneIn(2);
+  ChoosePauses(plan, choices);
+  ChooseThreads(plan, choices);
   return plan;
 }
 
@@ -125,7 +150,17 @@ std::vector<Feature> FeaturesOf(const Plan& plan) {
       {"64 KiB pages", plan.environment.page_bytes == 64 * kKiB},
       {"tiny mark stack", plan.environment.mark_stack_entries != 0},
       {"portable card scan", plan.environment.portable_card_scan},
+      {"threads in turn", plan.most_guests != 0},
+      {"pause_target off", !plan.marks_in_steps()},
   };
+  if (plan.marks_in_steps()) {
+    const bool is_tiny = plan.options.pause_target == std::chrono::microseconds(1);
+    features.insert(features.end(),
+                    {{"default pause_target", !plan.options.pause_target},
+                     {"tiny steps under stress", is_tiny && plan.options.stress != 0},
+                     {"tiny steps under check", is_tiny && plan.options.check},
+                     {"tiny steps at a tight limit", is_tiny && plan.tight()}});
+  }
   for (const char* name : EncodingNames()) features.push_back({name, name == plan.encoding.name});
   return features;
 }
@@ -136,6 +171,7 @@ std::string Describe(const Plan& plan) {
     if (feature.present) absl::StrAppend(&text, "; ", feature.name);
   }
   if (!plan.host.uses_barriers) text += "; no barriers";
+  if (!plan.replays()) text += "; it depends on the timing of threads, so try it several times";
   return text;
 }
 

@@ -16,6 +16,9 @@ namespace tenure::model {
 
 enum class Style : uint8_t { kCollectOften, kCollectSometimes, kStress, kReachTheLimit, kOutgrow };
 
+// Of a plan that changes its limit.
+inline constexpr size_t kHighestLimit = size_t{3} << 20;
+
 struct Plan {
   Style style = Style::kCollectOften;
   Options options;
@@ -26,9 +29,22 @@ struct Plan {
   // Whether the program means to reach the heap's limit. If not, null needs another reason.
   bool tight() const { return style == Style::kReachTheLimit; }
 
+  bool marks_in_steps() const;
+  // If not, the timing of threads decides part of what happens.
+  bool replays() const { return options.gc_threads == 1 && !polls && !shares_heap; }
+
+  // Threads besides the first, which take turns at the program.
+  size_t most_guests = 0;
+  // Whether a thread may await its turn by calling Safepoint, which leaves its buffer open.
+  bool polls = false;
+  // Whether other programs run in the same heap, at the same time.
+  bool shares_heap = false;
+
+  // A heap has one queue of them. One that is due makes a cycle clear weak slots in one step.
+  bool has_finalizers = true;
   // Whether raw words may look like addresses, which the verifier takes for a mistake.
   bool raw_decoys = false;
-  // Whether it has a limit callback and calls SetLimit.
+  // Whether it calls SetLimit and, in a heap of its own, has a limit callback.
   bool changes_limit = false;
 
   size_t usual_array_bytes = 0;

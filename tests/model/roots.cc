@@ -19,7 +19,7 @@ constexpr SlotKind kKind = std::is_pointer_v<V> ? SlotKind::kPointer : SlotKind:
 template <class V>
 class Locals final : public RootStack {
  public:
-  explicit Locals(Mutator& mutator) : RootStack("Local", kKind<V>), mutator_(mutator) {}
+  explicit Locals(Mutator& mutator) : RootStack("Local", kKind<V>, &mutator), mutator_(mutator) {}
 
   Word Read(size_t index) const override { return std::bit_cast<Word>(locals_[index]->get()); }
 
@@ -47,33 +47,33 @@ class Locals final : public RootStack {
 template <class V>
 class Handles final : public RootStack {
  public:
-  explicit Handles(Mutator& mutator) : RootStack("Handle", kKind<V>), mutator_(mutator) {}
+  explicit Handles(Mutator* const& mutator) : RootStack("Handle", kKind<V>), mutator_(mutator) {}
   ~Handles() override {
-    for (size_t i = 0; i < cells().size(); ++i) handles_[i].Release(mutator_);
+    for (size_t i = 0; i < cells().size(); ++i) handles_[i].Release(*mutator_);
   }
 
   Word Read(size_t index) const override {
-    return std::bit_cast<Word>(handles_[index].Get(mutator_));
+    return std::bit_cast<Word>(handles_[index].Get(*mutator_));
   }
 
   // Releases out of order, so that the table's entries are reused.
   void Disturb(Choices& choices) override {
     Handle<V>& handle = handles_[choices.Below(cells().size())];
-    const Handle<V> replacement(mutator_, handle.Get(mutator_));
-    handle.Release(mutator_);
+    const Handle<V> replacement(*mutator_, handle.Get(*mutator_));
+    handle.Release(*mutator_);
     handle = replacement;
   }
 
  private:
   void Grow(size_t index, Word word) override {
-    handles_[index] = Handle<V>(mutator_, std::bit_cast<V>(word));
+    handles_[index] = Handle<V>(*mutator_, std::bit_cast<V>(word));
   }
-  void Shrink(size_t index) override { handles_[index].Release(mutator_); }
+  void Shrink(size_t index) override { handles_[index].Release(*mutator_); }
   void Write(size_t index, Word word) override {
-    handles_[index].Set(mutator_, std::bit_cast<V>(word));
+    handles_[index].Set(*mutator_, std::bit_cast<V>(word));
   }
 
-  Mutator& mutator_;
+  Mutator* const& mutator_;
   Handle<V> handles_[kCapacity];
 };
 
@@ -82,7 +82,7 @@ template <class V>
 class Fiber final : public RootStack {
  public:
   explicit Fiber(Mutator& mutator)
-      : RootStack("RootRange", kKind<V>),
+      : RootStack("RootRange", kKind<V>, &mutator),
         mutator_(mutator),
         range_(mutator, "fiber", slots_.data(), &top_) {}
 
@@ -176,15 +176,18 @@ class Reported final : public RootStack {
 
 }  // namespace
 
-std::vector<std::unique_ptr<RootStack>> MakeRootStacks(Heap& heap, SlotKind kind) {
-  std::vector<std::unique_ptr<RootStack>> stacks;
+void AddOwnedRoots(Mutator& owner, SlotKind kind, RootStacks& stacks) {
   WithKind(kind, 0, [&]<class V>(V /*unused*/) {
-    stacks.push_back(std::make_unique<Locals<V>>(heap.mutator()));
-    stacks.push_back(std::make_unique<Handles<V>>(heap.mutator()));
-    stacks.push_back(std::make_unique<Fiber<V>>(heap.mutator()));
+    stacks.emplace_back(std::make_unique<Locals<V>>(owner))->Push({});
+    stacks.emplace_back(std::make_unique<Fiber<V>>(owner))->Push({});
   });
-  stacks.push_back(std::make_unique<Reported>(heap, kind));
-  return stacks;
+}
+
+void AddSharedRoots(Heap& heap, Mutator* const& current, SlotKind kind, RootStacks& stacks) {
+  WithKind(kind, 0, [&]<class V>(V /*unused*/) {
+    stacks.emplace_back(std::make_unique<Handles<V>>(current))->Push({});
+  });
+  stacks.emplace_back(std::make_unique<Reported>(heap, kind))->Push({});
 }
 
 }  // namespace tenure::model

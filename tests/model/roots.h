@@ -18,11 +18,15 @@ class RootStack {
  public:
   static constexpr size_t kCapacity = 16;
 
-  RootStack(const char* name, SlotKind kind) : name_(name), kind_(kind) {}
+  // Only the thread of `owner`, if there is one, may change or destroy it.
+  RootStack(const char* name, SlotKind kind, const Mutator* owner = nullptr)
+      : name_(name), kind_(kind), owner_(owner) {}
   virtual ~RootStack() = default;
 
   const char* name() const { return name_; }
   SlotKind kind() const { return kind_; }
+  const Mutator* owner() const { return owner_; }
+  bool IsOpenTo(const Mutator& mutator) const { return owner_ == nullptr || owner_ == &mutator; }
   const std::vector<Cell>& cells() const { return cells_; }
 
   void Push(const Cell& cell) {
@@ -53,11 +57,16 @@ class RootStack {
 
   const char* name_;
   SlotKind kind_;
+  const Mutator* owner_;
   std::vector<Cell> cells_;
 };
 
-// One empty stack for each way to root a slot of `kind`.
-std::vector<std::unique_ptr<RootStack>> MakeRootStacks(Heap& heap, SlotKind kind);
+using RootStacks = std::vector<std::unique_ptr<RootStack>>;
+
+// Between them, these add a stack with one null for each way to root a slot of `kind`.
+void AddOwnedRoots(Mutator& owner, SlotKind kind, RootStacks& stacks);
+// `current` follows whichever thread has its turn.
+void AddSharedRoots(Heap& heap, Mutator* const& current, SlotKind kind, RootStacks& stacks);
 
 }  // namespace tenure::model
 

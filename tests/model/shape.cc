@@ -74,9 +74,7 @@ std::vector<Use> UsesOf(const std::vector<FieldSpec>& fields, size_t words) {
 
 }  // namespace
 
-Shapes::Shapes(Heap& heap, bool has_tags, ReleaseCallback release, void* release_context,
-               Choices& choices)
-    : heap_(heap), has_tags_(has_tags), release_(release), release_context_(release_context) {
+Shapes::Shapes(Heap& heap, bool has_tags) : heap_(heap), has_tags_(has_tags) {
   // In the order of their ids.
   Add(Pair::Describe().spec());
   Add(Link::Describe().spec()).fixed[Link::kNextWord] = Use::kReserved;
@@ -89,8 +87,14 @@ Shapes::Shapes(Heap& heap, bool has_tags, ReleaseCallback release, void* release
   Add(WeakPair::Describe().spec(), true);
   if (has_tags) Add(Box::Describe().spec());
   cpp_types_ = shapes_.size();
-
   Add({.name = "Bytes", .element_bytes = 1});
+}
+
+Shapes::Shapes(const Shapes& common, ReleaseCallback release, void* release_context,
+               Choices& choices)
+    : Shapes(common) {
+  release_ = release;
+  release_context_ = release_context;
   for (size_t count = choices.Between(2, 10); count > 0; --count) AddRandom(choices);
 }
 
@@ -102,10 +106,10 @@ const Shape& Shapes::Pick(Choices& choices) const {
   }
 }
 
-void Shapes::AddRandom(Choices& choices) {
+void Shapes::AddRandom(Choices& choices, bool may_choose_id) {
   TypeSpec spec = RandomSpec(has_tags_, choices);
   spec.name = absl::StrCat("Random", shapes_.size());
-  if (choices.OneIn(2)) spec.id = static_cast<TypeId>(shapes_.size() + 1);
+  if (may_choose_id && choices.OneIn(2)) spec.id = static_cast<TypeId>(shapes_.size() + 1);
   if (spec.trace != nullptr && !choices.OneIn(3)) {
     spec.release = release_;
     spec.release_context = release_context_;
@@ -118,7 +122,7 @@ Shape& Shapes::Add(const TypeSpec& spec, bool is_opaque) {
   if (!type.ok()) Fail(type.status().ToString());
   const size_t element_words = spec.element_fields.empty() ? 1 : spec.element_bytes / kWordBytes;
   Shape& shape = *shapes_.emplace_back(
-      std::make_unique<Shape>(Shape{spec, *type, UsesOf(spec.fields, WordsFor(spec.fixed_bytes)),
+      std::make_shared<Shape>(Shape{spec, *type, UsesOf(spec.fields, WordsFor(spec.fixed_bytes)),
                                     UsesOf(spec.element_fields, element_words)}));
   shape.is_opaque = is_opaque;
   if (is_opaque) std::fill(shape.fixed.begin(), shape.fixed.end(), Use::kReserved);

@@ -47,9 +47,10 @@ struct Shape {
 
 class Shapes {
  public:
-  // Registers the C++ types, and a few random ones. Some that begin with Traced get `release`.
-  Shapes(Heap& heap, bool has_tags, ReleaseCallback release, void* release_context,
-         Choices& choices);
+  // Registers the C++ types, which a heap can have only once.
+  Shapes(Heap& heap, bool has_tags);
+  // Those, and a few random types of its own. Some that begin with Traced get `release`.
+  Shapes(const Shapes& common, ReleaseCallback release, void* release_context, Choices& choices);
 
   template <class T>
   const Shape& Of() const {
@@ -57,17 +58,18 @@ class Shapes {
   }
 
   const Shape& Pick(Choices& choices) const;
-  void AddRandom(Choices& choices);
+  // An id can be chosen only where no other thread registers types.
+  void AddRandom(Choices& choices, bool may_choose_id = false);
 
  private:
   Shape& Add(const TypeSpec& spec, bool is_opaque = false);
 
   Heap& heap_;
   bool has_tags_;
-  ReleaseCallback release_;
-  void* release_context_;
-  std::vector<std::unique_ptr<Shape>> shapes_;
-  size_t cpp_types_;
+  ReleaseCallback release_ = nullptr;
+  void* release_context_ = nullptr;
+  std::vector<std::shared_ptr<Shape>> shapes_;
+  size_t cpp_types_ = 0;
 };
 
 }  // namespace tenure::model

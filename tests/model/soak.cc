@@ -16,6 +16,7 @@ ABSL_FLAG(absl::Duration, duration, absl::ZeroDuration(), "Stop after this long,
 ABSL_FLAG(double, operations, 0, "Stop after this many operations, such as 1e9.");
 ABSL_FLAG(uint64_t, programs, 0, "Stop after this many programs.");
 ABSL_FLAG(uint64_t, seed, 0, "The first program's seed. 0 picks one at random.");
+ABSL_FLAG(bool, threads, false, "Run several programs at once in each heap.");
 ABSL_FLAG(bool, coverage, false, "At the end, list how often each case came up.");
 
 namespace tenure::model {
@@ -63,7 +64,7 @@ void Soak(const Limits& limits, uint64_t seed) {
       PrintTotals(totals, elapsed);
       reported = elapsed;
     }
-    RunSeed(seed++, totals);
+    (absl::GetFlag(FLAGS_threads) ? RunSeedOnThreads : RunSeed)(seed++, totals);
     elapsed = absl::Now() - start;
   }
   if (absl::GetFlag(FLAGS_coverage)) PrintCoverage(totals);
@@ -81,8 +82,9 @@ int main(int argc, char** argv) {
   const bool has_arguments = absl::ParseCommandLine(argc, argv).size() > 1;
   tenure::model::Limits limits;
   if (has_arguments || limits.duration < absl::ZeroDuration() || !(limits.operations >= 0)) {
-    std::fputs("Usage: soak [--duration=10m] [--operations=1e9] [--programs=N] [--seed=N]\n",
-               stderr);
+    std::fputs(
+        "Usage: soak [--duration=10m] [--operations=1e9] [--programs=N] [--seed=N] [--threads]\n",
+        stderr);
     return 64;
   }
   if (limits.duration == absl::ZeroDuration() && limits.operations == 0 && limits.programs == 0) {

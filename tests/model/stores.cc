@@ -116,6 +116,23 @@ bool StoreSomewhere(World& world, Node& holder, Node* target) {
   return true;
 }
 
+Node* TakeReference(World& world) {
+  if (world.choices().OneIn(4)) {
+    RootStack& stack = PickRootStack(world);
+    const size_t index = world.choices().Below(stack.cells().size());
+    Node* target = stack.cells()[index].target;
+    stack.Set(index, {});
+    return target;
+  }
+  Node* holder = PickNode(world);
+  if (holder == nullptr || holder->cells.empty()) return nullptr;
+  const size_t word = PickWord(world, *holder);
+  Node* target = holder->cells[word].target;
+  if (target == nullptr || !IsSlot(holder->shape->UseOf(word))) return nullptr;
+  world.Store(*holder, word, {});
+  return target;
+}
+
 bool StoreWord(World& world) {
   Node* holder = PickNode(world);
   return holder != nullptr && StoreSomewhere(world, *holder, nullptr);

@@ -7,6 +7,9 @@
 
 namespace tenure::model {
 
+// Clears a slot or a root, and returns what it led to, or null. Nothing else may lead there now.
+Node* TakeReference(World& world);
+
 bool StoreWord(World& world);
 bool ResizeNativeSlots(World& world);
 bool CopyElements(World& world);

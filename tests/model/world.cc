@@ -1,14 +1,18 @@
 #include "tests/model/world.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <memory>
+#include <thread>
 #include <utility>
 
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "heap/environment.h"
+#include "heap/heap_impl.h"
 #include "tests/model/failure.h"
 #include "tests/model/native_slots.h"
 
@@ -21,46 +25,98 @@ std::unique_ptr<Heap> CreateHeap(const Plan& plan) {
   return *std::move(heap);
 }
 
+AttachedMutator AttachTo(Heap& heap) {
+  absl::StatusOr<AttachedMutator> mutator = heap.Attach();
+  if (!mutator.ok()) Fail(mutator.status().ToString());
+  return *std::move(mutator);
+}
+
 }  // namespace
 
-World::World(const Plan& plan, Choices& choices, Totals& totals)
+Ground::Ground(const Plan& plan)
+    : heap(CreateHeap(plan)), shapes(*heap, !plan.encoding.tags.empty()) {}
+
+World::World(const Plan& plan, Choices& choices, Totals& totals, const Ground* shared)
     : plan_(plan),
       choices_(choices),
       totals_(totals),
-      heap_(CreateHeap(plan)),
-      mutator_(heap_->mutator()),
-      shapes_(*heap_, !plan.encoding.tags.empty(), Owners::Release, &owners_, choices),
-      comparer_(*heap_, events_),
-      finalizers_(mutator_),
-      roots_(MakeRootStacks(*heap_, SlotKind::kPointer)),
-      spine_(mutator_, nullptr) {
-  if (!plan.encoding.tags.empty()) {
-    for (auto& stack : MakeRootStacks(*heap_, SlotKind::kTagged))
-      roots_.push_back(std::move(stack));
-  }
-  for (const auto& stack : roots_) stack->Push({});
-  heap_->AddAfterTraceCallback(
-      [](const Liveness& liveness, void* self) { static_cast<World*>(self)->AfterTrace(liveness); },
-      this);
+      own_ground_(shared == nullptr ? std::make_unique<Ground>(plan) : nullptr),
+      heap_(*(shared == nullptr ? *own_ground_ : *shared).heap),
+      attached_(shared == nullptr ? nullptr : AttachTo(heap_)),
+      mutator_(shared == nullptr ? &heap_.mutator() : attached_.get()),
+      shapes_((shared == nullptr ? *own_ground_ : *shared).shapes, Owners::Release, &owners_,
+              choices),
+      comparer_(heap_, mutator_, events_),
+      finalizers_(mutator_, plan.has_finalizers),
+      heap_limit_(*(plan.options.heap_limit && !plan.changes_limit ? plan.options : heap_.options())
+                       .heap_limit),
+      after_trace_(heap_.AddAfterTraceCallback(
+          [](const Liveness& liveness, void* self) {
+            static_cast<World*>(self)->AfterTrace(liveness);
+          },
+          this)),
+      spine_(*mutator_, nullptr) {
+  AddRootsOf(*mutator_);
+  AddSharedRoots(heap_, mutator_, SlotKind::kPointer, roots_);
+  if (!plan.encoding.tags.empty()) AddSharedRoots(heap_, mutator_, SlotKind::kTagged, roots_);
 }
 
 World::~World() {
-  spine_.Release(mutator_);
+  spine_.Release(*mutator_);
+  heap_.RemoveCallback(after_trace_);
   events_[kReleased] = owners_.releases();
+  events_[kForcedCompletion] = heap_.stats().forced_completions;
   totals_.operations += operations_;
   auto& covered = totals_.covered[ModeName(*plan_.options.mode)];
   for (size_t event = 0; event < kEventCount; ++event)
     covered[kEventNames[event]] += events_[event];
 }
 
+// It changes only while every mutator is stopped, so a running one needs no lock.
+Phase World::phase() const {
+  using Real = internal::Cycle::Phase;
+  const Real real = internal::MutatorImpl::HeapOf(*mutator_).cycle.phase();
+  if (real == Real::kIdle) return Phase::kIdle;
+  if (real == Real::kMarking) return Phase::kMarking;
+  return real == Real::kClearing ? Phase::kClearing : Phase::kSweeping;
+}
+
+void World::CountInPhase(const char* name, Phase phase, uint64_t count) {
+  auto& covered = totals_.covered[ModeName(*plan_.options.mode)];
+  for (size_t i = 0; i < (plan_.marks_in_steps() ? std::size(kPhaseSuffixes) : 1); ++i) {
+    covered[absl::StrCat(name, kPhaseSuffixes[i])] += static_cast<Phase>(i) == phase ? count : 0;
+  }
+}
+
+void World::AddRootsOf(Mutator& mutator) {
+  AddOwnedRoots(mutator, SlotKind::kPointer, roots_);
+  if (!plan_.encoding.tags.empty()) AddOwnedRoots(mutator, SlotKind::kTagged, roots_);
+}
+
+AttachedMutator World::Attach() {
+  AttachedMutator mutator = AttachTo(heap_);
+  mutator_ = mutator.get();
+  AddRootsOf(*mutator);
+  CountInPhase("attach", phase());
+  return mutator;
+}
+
+void World::Detach(AttachedMutator mutator) {
+  CountInPhase("detach", phase());
+  std::erase_if(roots_, [&](const auto& stack) { return stack->owner() == mutator.get(); });
+}
+
 void World::AfterTrace(const Liveness& liveness) {
   if (open_scopes_ > 0) Fail("a collection ran inside a NoCollectScope");
   collected_ = true;
+  queued_before_trace_ = std::exchange(queued_after_trace_, finalizers_.queued());
   events_[kReportedDead] += watch_list_.AfterTrace(liveness);
+  Count(kStoppedAtSafepoint, pollers_ > 0);
+  Count(kInterrupted, plan_.shares_heap && std::this_thread::get_id() != first_thread_);
 }
 
 Node* World::Allocate(const Shape& shape, size_t length) {
-  return Adopt(Expect(shape, length), mutator_.Allocate(shape.type, length));
+  return Adopt(Expect(shape, length), mutator_->Allocate(shape.type, length));
 }
 
 Node* World::Adopt(Node& node, void* object) {
@@ -84,9 +140,10 @@ Node* World::Adopt(Node& node, void* object) {
 
 // In `semispace`, a fixed nursery is all the room that movable objects have.
 bool World::OverflowsHalf(const Node& node) const {
-  return plan_.options.mode == Mode::kSemispace && collected_ &&
-         heap_->stats().live_bytes + kWordBytes * (1 + node.cells.size()) >
-             plan_.options.nursery.value_or(SIZE_MAX);
+  if (plan_.options.mode != Mode::kSemispace) return false;
+  if (plan_.shares_heap) return plan_.options.nursery.has_value();
+  return collected_ && heap_.stats().live_bytes + kWordBytes * (1 + node.cells.size()) >
+                           plan_.options.nursery.value_or(SIZE_MAX);
 }
 
 void World::Welcome(Node& node) {
@@ -131,7 +188,7 @@ void World::Store(Node& holder, size_t word, const Cell& value) {
   }
   if (!plan_.host.uses_barriers) return Poke(holder.AddressOf(word), value.word());
   WithKind(KindOf(holder.shape->UseOf(word)), value.word(),
-           [&]<class V>(V typed) { mutator_.StoreAt(As<V>(holder.AddressOf(word)), typed); });
+           [&]<class V>(V typed) { mutator_->StoreAt(As<V>(holder.AddressOf(word)), typed); });
 }
 
 void World::WriteRaw(Node& holder, size_t word, Word bits) {
@@ -148,11 +205,12 @@ void World::WriteRaw(Node& holder, size_t word, Word bits) {
 void World::SetSpine(Node* node) {
   CountOperation();
   spine_node_ = node;
-  spine_.Set(mutator_, As(Cell{0, node}.word()));
+  spine_.Set(*mutator_, As(Cell{0, node}.word()));
 }
 
 void World::DropRoots(size_t one_in) {
   for (const auto& stack : roots_) {
+    if (!stack->IsOpenTo(*mutator_)) continue;
     for (size_t i = 0; i < stack->cells().size(); ++i) {
       if (stack->cells()[i].target == nullptr || !choices_.OneIn(one_in)) continue;
       stack->Set(i, {});
@@ -164,7 +222,7 @@ void World::DropRoots(size_t one_in) {
 bool World::Pin(Node& node) {
   CountOperation();
   const bool is_young = node.space == Space::kYoung;
-  const Word address = WordOf(mutator_.Pin(As(node.address)));
+  const Word address = WordOf(mutator_->Pin(As(node.address)));
   if (address == 0) {
     if (!is_young || (open_scopes_ == 0 && !plan_.tight())) Fail("cannot pin " + node.Describe());
     CompareIfCollected();
@@ -178,13 +236,14 @@ bool World::Pin(Node& node) {
 
 void World::Unpin(size_t index) {
   CountOperation();
-  mutator_.Unpin(As(pinned_[index]->address));
+  mutator_->Unpin(As(pinned_[index]->address));
   pinned_.erase(pinned_.begin() + static_cast<ptrdiff_t>(index));
 }
 
 bool World::SetLimit(size_t bytes) {
   const size_t before = heap_limit();
-  const bool changed = heap_->SetLimit(bytes).ok();
+  const bool changed = heap_.SetLimit(bytes).ok();
+  heap_limit_ = *heap_.options().heap_limit;
   if (heap_limit() != (changed ? bytes : before) || (bytes >= before && !changed)) {
     Fail(absl::StrCat("SetLimit went wrong, from ", before, " to ", bytes));
   }
@@ -194,16 +253,69 @@ bool World::SetLimit(size_t bytes) {
 
 void World::Collect(Collection collection) {
   CountOperation();
-  const bool none_queued = mutator_.pending_finalizers() == 0;
+  queued_after_trace_ = finalizers_.queued();
+  const uint64_t helped = traces_by_helpers;
   const bool allowed = open_scopes_ == 0;
-  if (mutator_.Collect(collection) != allowed) Fail("Collect returned the wrong answer");
+  if (mutator_->Collect(collection) != allowed) Fail("Collect returned the wrong answer");
   if (!allowed) return;
+  if (collection == Collection::kIncremental && plan_.marks_in_steps()) {
+    if (phase() == Phase::kIdle) Fail("Collect did not begin a cycle");
+    return CompareIfCollected();
+  }
   if (!collected_) Fail("Collect did not run the after-trace callback");
   if (collection == Collection::kMinor && plan_.options.mode == Mode::kGenerational)
     return Compare();
-  Compare(nullptr, 0, none_queued ? Certainty::kExact : Certainty::kMajor);
+  Count(kHelpedInPause, traces_by_helpers != helped);
+  CompareAfterMajor();
+}
+
+// Ending a cycle first may have queued finalizers, which were then roots for the last trace.
+void World::CompareAfterMajor() {
+  if (phase() != Phase::kIdle) Fail("a cycle outlasted a major collection");
+  Compare(nullptr, 0, queued_before_trace_ == 0 ? Certainty::kExact : Certainty::kMajor);
   watch_list_.ExpectOnlyReachable();
   owners_.ExpectOnlyReachable();
+}
+
+bool World::Step(std::chrono::nanoseconds time) {
+  CountOperation();
+  const Phase before = phase();
+  const uint64_t helped = traces_by_helpers;
+  const uint64_t releases = owners_.releases();
+  const size_t queued = finalizers_.queued();
+  const bool has_more = mutator_->CollectFor(time);
+  if (open_scopes_ > 0 || !plan_.marks_in_steps()) {
+    if (has_more || collected_ || phase() != before) Fail("CollectFor worked where it must not");
+    return false;
+  }
+  if (!has_more && phase() != Phase::kIdle) Fail("CollectFor denied that work is left");
+  work_ += plan_.options.check ? 200 + live_bytes() / kWordBytes : 20;
+  Count(kHelpedInStep, traces_by_helpers != helped);
+  Count(kReleasedInSteps, before == Phase::kClearing && owners_.releases() != releases);
+  Count(kQueuedByCycle, finalizers_.queued() > queued);
+  Count(kSuspendedWhileMarking,
+        before == Phase::kMarking && std::ranges::any_of(roots_, &RootStack::suspended));
+  return has_more;
+}
+
+bool World::CollectFor(std::chrono::nanoseconds time) {
+  const bool has_more = Step(time);
+  CompareIfCollected();
+  return has_more;
+}
+
+void World::CollectQuietly() {
+  // What is promoted during a cycle is kept, so nothing may be young.
+  for (int age = 0; age < 2 && plan_.options.mode == Mode::kGenerational; ++age)
+    Collect(Collection::kMinor);
+  Collect(Collection::kIncremental);
+  const std::chrono::nanoseconds time(choices_.Scaled(live_bytes()));
+  for (size_t steps = 0; Step(time); ++steps) {
+    if (steps == 10'000'000) Fail("a cycle does not end");
+  }
+  if (!collected_) Fail("a cycle did not run the after-trace callback");
+  CompareAfterMajor();
+  Count(kQuietCycle);
 }
 
 void World::Compare(Node* result, Word address, Certainty certainty) {
@@ -212,7 +324,7 @@ void World::Compare(Node* result, Word address, Certainty certainty) {
   for (size_t i = 0; i < pinned_.size(); ++i)
     comparer_.Root("pin", i, {0, pinned_[i]}, pinned_[i]->address);
   if (result != nullptr) comparer_.Root("the result of a call", 0, {0, result}, address);
-  comparer_.Root("the spine", 0, {0, spine_node_}, WordOf(spine_.Get(mutator_)));
+  comparer_.Root("the spine", 0, {0, spine_node_}, WordOf(spine_.Get(*mutator_)));
   for (const auto& stack : roots_) {
     for (size_t i = 0; i < stack->cells().size(); ++i) {
       comparer_.Root(stack->name(), i, stack->cells()[i], stack->Read(i));
@@ -231,11 +343,12 @@ void World::Compare(Node* result, Word address, Certainty certainty) {
 }
 
 void World::Audit() {
-  for (const Finding& finding : heap_->Verify()) {
+  if (plan_.shares_heap || pollers_ > 0) return;  // The verifier needs all others blocked.
+  for (const Finding& finding : heap_.Verify()) {
     if (plan_.raw_decoys && finding.kind == Finding::Kind::kUndeclaredReference) continue;
     Fail("the verifier found: " + finding.message);
   }
-  const Stats stats = heap_->stats();
+  const Stats stats = heap_.stats();
   const size_t limit = heap_limit();
   if (stats.committed_bytes > limit || stats.peak_committed_bytes > highest_limit_) {
     Fail(absl::StrCat("the heap committed ", stats.committed_bytes, " bytes, and at its peak ",

@@ -4,10 +4,12 @@
 #ifndef TENURE_TESTS_MODEL_WORLD_H_
 #define TENURE_TESTS_MODEL_WORLD_H_
 
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <thread>
 #include <vector>
 
 #include "tenure/heap.h"
@@ -26,24 +28,44 @@
 
 namespace tenure::model {
 
+// A heap with the model's C++ types. Several worlds may share one, each with a graph of its own.
+struct Ground {
+  explicit Ground(const Plan& plan);
+
+  std::unique_ptr<Heap> heap;
+  Shapes shapes;
+};
+
 class World {
  public:
   static constexpr size_t kMostScopes = 3;
 
-  World(const Plan& plan, Choices& choices, Totals& totals);
+  // It attaches the calling thread to `shared`, or if that is null makes a heap.
+  World(const Plan& plan, Choices& choices, Totals& totals, const Ground* shared);
   ~World();
   World(const World&) = delete;
   World& operator=(const World&) = delete;
 
   const Plan& plan() const { return plan_; }
   Choices& choices() { return choices_; }
-  Mutator& mutator() { return mutator_; }
-  Heap& heap() { return *heap_; }
+  Mutator& mutator() { return *mutator_; }  // Of the thread that has its turn.
+  Heap& heap() { return heap_; }
   Finalizers& finalizers() { return finalizers_; }
   Owners& owners() { return owners_; }
-  size_t heap_limit() const { return *heap_->options().heap_limit; }
+  size_t heap_limit() const { return heap_limit_; }
   Shapes& shapes() { return shapes_; }
-  const std::vector<std::unique_ptr<RootStack>>& roots() const { return roots_; }
+  const RootStacks& roots() const { return roots_; }
+  Phase phase() const;
+
+  // The calling thread's own roots come and go with its mutator.
+  AttachedMutator Attach();
+  void Detach(AttachedMutator mutator);
+  // Around the time for which a thread leaves the world to others.
+  void EndTurn(bool polls) { pollers_ += polls; }
+  void BeginTurn(Mutator& mutator, bool polled) {
+    mutator_ = &mutator;
+    pollers_ -= polled;
+  }
 
   // Allocation. `Expect` makes the node for the next allocation, and `Adopt` is given the result.
   // It returns null if the heap was full. The caller must make the new node reachable, or drop it.
@@ -61,7 +83,7 @@ class World {
   Node* spine() const { return spine_node_; }
   void SetSpine(Node* node);
 
-  // Clears about one in `one_in` of the other roots.
+  // Clears about one in `one_in` of the other roots that this thread may change.
   void DropRoots(size_t one_in);
 
   // Pin may collect. It returns false if it could not, and `node` may then be gone.
@@ -75,10 +97,17 @@ class World {
   bool SetLimit(size_t bytes);
 
   size_t open_scopes() const { return open_scopes_; }
-  void OpenScope() { scopes_[open_scopes_++].emplace(mutator_); }
+  void OpenScope() { scopes_[open_scopes_++].emplace(*mutator_); }
   void CloseScope() { scopes_[--open_scopes_].reset(); }
+  void CloseScopes() {
+    while (open_scopes_ > 0) CloseScope();
+  }
 
   void Collect(Collection collection);
+  // Returns whether work is left.
+  bool CollectFor(std::chrono::nanoseconds time);
+  // A whole cycle of short steps. With no program in between, it may keep no garbage.
+  void CollectQuietly();
 
   // Must follow every call that may collect, other than those above.
   void CompareIfCollected() {
@@ -92,6 +121,8 @@ class World {
 
   void CountOperation() { ++operations_; }
   void Count(Event event, bool happened = true) { events_[event] += happened; }
+  // For coverage. It lists `name` for every phase that the plan has, so that a gap shows.
+  void CountInPhase(const char* name, Phase phase, uint64_t count = 1);
 
   // Whether the program should end.
   bool spent() const {
@@ -104,6 +135,9 @@ class World {
 
  private:
   void AfterTrace(const Liveness& liveness);
+  void AddRootsOf(Mutator& mutator);
+  void CompareAfterMajor();
+  bool Step(std::chrono::nanoseconds time);
   bool OverflowsHalf(const Node& node) const;
   void Welcome(Node& node);
   void ChargeForWalk(uint64_t times);
@@ -115,19 +149,29 @@ class World {
   uint64_t operations_ = 0;
   uint64_t work_ = 0;  // In about the time that it takes to compare one word.
   uint64_t allocated_bytes_ = 0;
+  size_t pollers_ = 0;
+  const std::thread::id first_thread_ = std::this_thread::get_id();
+
+  // The after-trace callback sets these, perhaps on another thread while this one is stopped.
   bool collected_ = false;
+  size_t queued_before_trace_ = 0;  // Finalizers, around the latest trace.
+  size_t queued_after_trace_ = 0;
 
   Graph graph_;
   WatchList watch_list_;
   Owners owners_;
-  std::unique_ptr<Heap> heap_;
-  Mutator& mutator_;
+  const std::unique_ptr<Ground> own_ground_;
+  Heap& heap_;
+  const AttachedMutator attached_;
+  Mutator* mutator_;
   Shapes shapes_;
   Comparer comparer_;
   Finalizers finalizers_;
-  size_t highest_limit_ = heap_limit();
+  size_t heap_limit_;
+  size_t highest_limit_ = heap_limit_;
+  CallbackId after_trace_;
 
-  std::vector<std::unique_ptr<RootStack>> roots_;
+  RootStacks roots_;
   std::vector<Node*> pinned_;
   Handle<void*> spine_;
   Node* spine_node_ = nullptr;

@@ -1,0 +1,67 @@
+// The model test's programs that have threads, few enough to run under ThreadSanitizer.
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "gtest/gtest.h"
+#include "tenure/heap.h"
+#include "tests/model/choices.h"
+#include "tests/model/coverage.h"
+#include "tests/model/plan.h"
+#include "tests/model/program.h"
+
+namespace tenure::model {
+namespace {
+
+using Names = std::vector<std::string>;
+
+// Runs at least `least` of the seeds that `wants`, and more until each of `goals` has happened in
+// both modes that mark. Returns what never did.
+Names RunUntilReached(void (*run)(uint64_t, Totals&), bool (*wants)(const Plan&), int least,
+                      const Names& goals) {
+  Totals totals;
+  Names gaps = goals;
+  int runs = 0;
+  for (uint64_t seed = 1; runs < least || (runs < 20 * least && !gaps.empty()); ++seed) {
+    Choices choices(seed);
+    const Plan plan = ChoosePlan(choices);
+    if (plan.style == Style::kOutgrow || !wants(plan)) continue;
+    run(seed, totals);
+    ++runs;
+    gaps.clear();
+    for (const char* mode : {ModeName(Mode::kGenerational), ModeName(Mode::kMarkSweep)}) {
+      for (const std::string& goal : goals) {
+        if (totals.covered[mode][goal] == 0) gaps.push_back(goal + " in " + mode);
+      }
+    }
+  }
+  return gaps;
+}
+
+TEST(ModelThreadsTest, ThreadsThatRunAtOnceKeepTheirOwnGraphs) {
+  Names goals = {kEventNames[kInterrupted], kEventNames[kOutOfMemory], kEventNames[kRevived],
+                 kEventNames[kReleasedInSteps]};
+  for (const char* phase : kPhaseSuffixes) {
+    for (const std::string name : {"store", "load a weak edge", "pin or unpin", "disturb roots"})
+      goals.push_back(name + phase);
+  }
+  const auto any = [](const Plan& /*plan*/) { return true; };
+  EXPECT_EQ(RunUntilReached(RunSeedOnThreads, any, 16, goals), Names());
+}
+
+TEST(ModelThreadsTest, ThreadsThatTakeTurnsShareAGraph) {
+  const auto polls = [](const Plan& plan) { return plan.polls; };
+  EXPECT_EQ(RunUntilReached(RunSeed, polls, 8,
+                            {kEventNames[kStoppedAtSafepoint], kEventNames[kReachedOthersRoot]}),
+            Names());
+}
+
+TEST(ModelThreadsTest, HelperThreadsMarkAllThatIsReachable) {
+  const auto has_helpers = [](const Plan& plan) {
+    return plan.options.gc_threads > 1 && plan.marks_in_steps();
+  };
+  EXPECT_EQ(RunUntilReached(RunSeed, has_helpers, 8, {kEventNames[kHelpedInPause]}), Names());
+}
+
+}  // namespace
+}  // namespace tenure::model
