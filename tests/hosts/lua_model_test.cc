@@ -69,6 +69,9 @@ class RandomProgram {
       if (lua_[a].can_die() && marked_.insert(*stack_[a]).second) lua_.MarkForFinalization(a);
     } else if (choice < 42) {
       lua_.m().Collect(Collection::kMinor);
+    } else if (choice < 47) {
+      if (choice == 42) lua_.m().Collect(Collection::kIncremental);
+      for (size_t steps = Pick(16); steps > 0; --steps) lua_.m().CollectFor({});
     } else if (choice < 80) {
       Write(a, b, c);
     } else {
@@ -111,6 +114,8 @@ class RandomProgram {
   void Finish() {
     EXPECT_GT(revivals_, 0);
     EXPECT_GT(cleared_, 0);
+    EXPECT_EQ(lua_.heap().stats().incremental_steps != 0,
+              lua_.heap().options().mode != Mode::kSemispace);
     stack_.clear();
     reachable_.clear();
     lua_.PopTo(0);
@@ -240,7 +245,10 @@ TEST_P(LuaTest, RandomProgramMatchesTheModel) {
   const int seed = GTEST_FLAG_GET(random_seed);
   std::printf("--gtest_random_seed=%d\n", seed);
   std::fflush(stdout);  // The checker aborts.
-  RandomProgram program(options() + ",seed=" + std::to_string(static_cast<unsigned>(seed)), seed);
+  // So short a target makes each step a few objects, and the program runs between them.
+  const char* steps = std::get<Mode>(GetParam()) == Mode::kSemispace ? "" : ",pause_target=1us";
+  RandomProgram program(options() + steps + ",seed=" + std::to_string(static_cast<unsigned>(seed)),
+                        seed);
   for (int round = 0; round < (stressed() ? 100 : 400) && !HasFailure(); ++round) {
     for (int i = 0; i < 100; ++i) program.Step();
     program.CollectAndCompare();

@@ -87,7 +87,8 @@ class Table {
 
   Value Get(Mutator& m, Value key) const {
     if (capacity_ == 0) return {};
-    return Load(m, Probe(m, key).value);
+    const Node entry = Load(m, Probe(m, key));
+    return entry.is_live() ? entry.value : Value{};
   }
 
   // A nil value removes the entry.
@@ -106,7 +107,7 @@ class Table {
   std::vector<Node> Entries(const Mutator& m) const {
     std::vector<Node> entries;
     for (const Node& node : nodes()) {
-      if (node.is_live()) entries.push_back({Load(m, node.key), Load(m, node.value)});
+      if (const Node entry = Load(m, node); entry.is_live()) entries.push_back(entry);
     }
     return entries;
   }
@@ -146,6 +147,11 @@ class Table {
 
   static Value Load(const Mutator& m, const Value& slot) {
     return slot.can_die() ? Value{slot.tag, m.LoadWeak(slot.word, nullptr)} : slot;
+  }
+
+  // An entry may be dead before the collector has cleared its slots.
+  static Node Load(const Mutator& m, const Node& node) {
+    return {Load(m, node.key), Load(m, node.value)};
   }
 
   static size_t Hash(Mutator& m, Value key) {
