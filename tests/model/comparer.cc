@@ -82,6 +82,9 @@ void Comparer::Settle(EdgeOf place, Certainty certainty) {
     if (hold == Hold::kFinalizer && !is_early) fail("a weak edge was cleared before revival");
     ++events_[edge.weakness == Weakness::kEphemeron ? kClearedEphemeron : kClearedWeakEdge];
     events_[kClearedBeforeRevival] += hold == Hold::kFinalizer;
+    if (const NativeSlots* native = place.holder->native) {
+      events_[kReadBeforeClearing] += Peek(native->WeakAddresses(place.index).key) != actual.key;
+    }
     edge.key = {edge.cleared.key};
     edge.value = {edge.cleared.value};
   } else if (hold == Hold::kWeakEdge && certainty != Certainty::kNone) {

@@ -105,9 +105,6 @@ bool LoadWeakEdge(World& world) {
   if (actual.key != edge.key.word() || actual.value != edge.value.word()) {
     Fail("a weak edge changed between collections, in " + holder->Describe());
   }
-  if (holder->native != nullptr) {
-    world.Count(kReadBeforeClearing, Peek(holder->native->WeakAddresses(index).key) != actual.key);
-  }
   return Place(world, world.choices().OneIn(3) ? edge.value.target : edge.key.target);
 }
 
@@ -170,6 +167,9 @@ bool ChangeExternalBytes(World& world) {
 
 bool ChangeLimit(World& world) {
   if (!world.plan().changes_limit) return false;
+  // Near the limit, allocation hurries through the later phases.
+  if (world.choices().OneIn(4))
+    world.StepTowards(world.choices().OneOf({Phase::kClearing, Phase::kSweeping}));
   world.CountOperation();
   return world.SetLimit(world.choices().Between(kMiB, kHighestLimit));
 }

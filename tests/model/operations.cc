@@ -68,8 +68,10 @@ bool TakeSteps(World& world) {
   if (world.phase() != Phase::kMarking) {
     if (!choices.OneIn(world.phase() == Phase::kSweeping ? 4 : 2)) return false;
     world.CollectFor({});
-  } else if (choices.OneIn(16)) {
+  } else if (choices.OneIn(world.plan().options.gc_threads > 1 ? 3 : 16)) {
     world.CollectFor(std::chrono::nanoseconds(choices.Below(live_bytes + 1)));
+  } else if (choices.OneIn(world.plan().tight() ? 4 : 64)) {
+    world.StepTowards(Phase::kClearing);  // Near the limit, the heap would soon force it.
   } else {
     size_t steps = 1 + choices.Scaled(32);
     while (steps-- > 0 && world.phase() == Phase::kMarking) world.CollectFor({});
@@ -148,7 +150,7 @@ constexpr Operation kOperations[] = {
     {"pin or unpin", 4, PinOrUnpin},
     {"hash", 30, HashObject},
     {"change external bytes", 10, ChangeExternalBytes},
-    {"change the limit", 8, ChangeLimit},
+    {"change the limit", 16, ChangeLimit},
 };
 
 }  // namespace

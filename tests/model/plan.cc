@@ -88,6 +88,9 @@ void ChoosePauses(Plan& plan, Choices& choices) {
   plan.options.pause_target = std::chrono::microseconds(plan.style == Style::kOutgrow
                                                             ? choices.OneOf({0, 2000})
                                                             : choices.OneOf({0, 1, 1, 1, 8, 200}));
+  // The checker verifies the marks themselves, so it need not wait for a lost object to be used.
+  if (plan.options.pause_target == std::chrono::microseconds(1))
+    plan.options.check |= choices.OneIn(8);
   plan.has_finalizers = !plan.marks_in_steps() || !choices.OneIn(3);
 }
 
@@ -131,8 +134,8 @@ Plan ChoosePlan(Choices& choices) {
     *plan.options.nursery += 2 * plan.live_bytes;
   }
   plan.options.check = choices.OneIn(10);
-  plan.raw_decoys = !plan.options.check && choices.OneIn(2);
   ChoosePauses(plan, choices);
+  plan.raw_decoys = !plan.options.check && choices.OneIn(2);
   ChooseThreads(plan, choices);
   return plan;
 }

@@ -78,7 +78,10 @@ class Program {
   }
 
   void End() {
-    if (choices_.OneIn(2)) {
+    if (plan_.marks_in_steps() && choices_.OneIn(2)) {
+      world_.Collect(Collection::kIncremental);
+      world_.StepTowards(choices_.OneOf({Phase::kMarking, Phase::kClearing, Phase::kSweeping}));
+    } else {
       world_.Collect(Collection::kMinor);
       world_.Collect(Collection::kMajor);
       if (choices_.OneIn(2)) DropEverything();  // Otherwise the heap's destructor has work to do.

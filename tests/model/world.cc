@@ -298,10 +298,16 @@ bool World::Step(std::chrono::nanoseconds time) {
   return has_more;
 }
 
-bool World::CollectFor(std::chrono::nanoseconds time) {
-  const bool has_more = Step(time);
+void World::CollectFor(std::chrono::nanoseconds time) {
+  Step(time);
   CompareIfCollected();
-  return has_more;
+}
+
+void World::StepTowards(Phase goal) {
+  if (open_scopes_ > 0) return;
+  // The checker may walk the heap at every step.
+  size_t steps = plan_.options.check ? 100 : 20'000;
+  while (steps-- > 0 && phase() != Phase::kIdle && phase() < goal) CollectFor({});
 }
 
 void World::CollectQuietly() {

@@ -104,8 +104,9 @@ class World {
   }
 
   void Collect(Collection collection);
-  // Returns whether work is left.
-  bool CollectFor(std::chrono::nanoseconds time);
+  void CollectFor(std::chrono::nanoseconds time);
+  // Takes the shortest steps, until the cycle has reached or passed `goal`, or up to a bound.
+  void StepTowards(Phase goal);
   // A whole cycle of short steps. With no program in between, it may keep no garbage.
   void CollectQuietly();
 
