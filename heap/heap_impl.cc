@@ -55,6 +55,11 @@ MutatorImpl::~MutatorImpl() {
   heap.policy.set_mutators(heap.world.members().size());
 }
 
+void MutatorImpl::ForbidWhileBlocked(const char* action) const {
+  if (!member.is_blocked) return;
+  heap.checker.Fail(absl::StrCat(action, " inside a BlockingScope. End the scope first."));
+}
+
 HeapImpl::HeapImpl(const Options& checked, const Host& host, const Encoding& encoding,
                    AddressSpace addresses, const Environment& environment)
     : options(checked),

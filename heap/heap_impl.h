@@ -36,6 +36,9 @@ class MutatorImpl final : public Mutator {
     return static_cast<const MutatorImpl&>(mutator).heap;
   }
 
+  // Stops the program inside a BlockingScope. It needs the heap's lock.
+  void ForbidWhileBlocked(const char* action) const;
+
   HeapImpl& heap;
   const Reservation locals_memory;
   MutatorRoots roots;

@@ -27,6 +27,7 @@ auto Inspect(Mutator& mutator, const char* action, const Namer& namer, Function 
              const void** object = nullptr) {
   const internal::LockedHeap heap(mutator);
   heap->checker.ForbidInCallbacks(action);
+  MutatorImpl::Of(mutator).ForbidWhileBlocked(action);
   internal::World& world = heap->world;
   internal::World::Member& member = MutatorImpl::Of(mutator).member;
   const bool stops = world.running() > 1;

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "absl/strings/str_cat.h"
 #include "heap/heap_impl.h"
 
 namespace tenure::internal {
@@ -10,9 +9,7 @@ namespace tenure::internal {
 Turn::Turn(MutatorImpl& mutator, const char* action) : heap_(mutator.heap), mutator_(mutator) {
   heap_.world.lock();
   heap_.checker.ForbidCollecting(action);
-  if (mutator.member.is_blocked) {
-    heap_.checker.Fail(absl::StrCat(action, " inside a BlockingScope. End the scope first."));
-  }
+  mutator.ForbidWhileBlocked(action);
   mutator.member.buffer.Close();
 }
 
