@@ -726,8 +726,9 @@ TEST_P(IncrementalTest, TheTraceIsJsonWithNestedPhasesAndCounters) {
     EXPECT_TRUE(chain.starts_with("pause") || chain.starts_with("idle time")) << chain;
     paths.insert(chain);
   }
-  for (const char* chain : {"pause/major/mark", "pause/major/sweep",
-                            "idle time/incremental step/mark", "idle time/incremental step/sweep"}) {
+  for (const char* chain :
+       {"pause/major/mark", "pause/major/sweep", "idle time/incremental step/mark",
+        "idle time/incremental step/sweep"}) {
     EXPECT_TRUE(paths.contains(chain)) << chain;
   }
   EXPECT_EQ(paths.contains("pause/minor/evacuate"), generational());
