@@ -1,5 +1,8 @@
-// Set-up, errors, limits, statistics and the verifier.
+// Set-up, errors, limits, statistics, the verifier, idle time and threads.
 #define _POSIX_C_SOURCE 200809L  // NOLINT(readability-identifier-naming): for setenv.
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "tests/c_api/harness.h"
@@ -150,6 +153,52 @@ static void TheVerifierNamesAFault(tenure_mutator* m) {
   TENURE_POP_LOCAL(m, local);
 }
 
+static void ACycleAdvancesInIdleTime(tenure_mutator* m) {
+  Cell** list = TENURE_PUSH_LOCAL(m, Cell*, MakeCells(m, 5000));
+  const uint64_t live_bytes = LiveBytes(m);
+  const uint64_t majors = tenure_heap_stats(heap).major_collections;
+  CHECK(!tenure_collect_for(m, 0) && MakeCells(m, 10) != NULL);
+  CHECK(tenure_collect(m, TENURE_INCREMENTAL));
+  const bool has_steps = !HasOption("semispace");
+  CHECK(tenure_collect_for(m, 0) == has_steps);
+  CHECK(tenure_heap_stats(heap).major_collections == majors + !has_steps);
+  CHECK(!tenure_collect_for(m, INT64_MAX));
+  const tenure_stats stats = tenure_heap_stats(heap);
+  CHECK(stats.major_collections == majors + 1 && stats.live_bytes == live_bytes);
+  CHECK((stats.incremental_steps >= 2) == has_steps && AreCells(*list, 5000));
+  TENURE_POP_LOCAL(m, list);
+}
+
+static atomic_bool has_collected;
+
+// Returns a handle through `result`.
+static void* BuildAndCollect(void* result) {
+  tenure_mutator* m = tenure_attach(heap, NULL);
+  CHECK(m != NULL && m != tenure_heap_mutator(heap));
+  *(tenure_handle*)result = tenure_handle_new(m, tenure_pointer(MakeCells(m, 5)));
+  CHECK(tenure_collect(m, TENURE_MAJOR));
+  has_collected = true;
+  tenure_detach(m);
+  return NULL;
+}
+
+static void AnotherThreadCollectsWhileThisOnePollsOrBlocks(tenure_mutator* m) {
+  for (int polls = 0; polls <= 1; ++polls) {
+    Cell** list = TENURE_PUSH_LOCAL(m, Cell*, MakeCells(m, 3));
+    tenure_handle theirs;
+    pthread_t thread;
+    has_collected = false;
+    CHECK(pthread_create(&thread, NULL, BuildAndCollect, &theirs) == 0);
+    for (; polls && !has_collected; sched_yield()) tenure_safepoint(m);
+    tenure_blocking_begin(m);
+    CHECK(pthread_join(thread, NULL) == 0);
+    tenure_blocking_end(m);
+    CHECK(AreCells(*list, 3) && AreCells(tenure_handle_get(m, theirs).pointer, 5));
+    TENURE_POP_LOCAL(m, list);
+  }
+  tenure_detach(NULL);
+}
+
 const Test kTests[] = {TEST(BadSetUpIsRefusedWithAMessage),
                        LONG_TEST(TheHostDecidesTheDefaultMode),
                        LONG_TEST(TheEnvironmentIsReadOnlyOnRequest),
@@ -159,4 +208,6 @@ const Test kTests[] = {TEST(BadSetUpIsRefusedWithAMessage),
                        LONG_TEST(TheLimitCallbackCanRaiseTheLimit),
                        TEST(StatsAndSpacesFollowTheObjects),
                        TEST(TheVerifierNamesAFault),
+                       LONG_TEST(ACycleAdvancesInIdleTime),
+                       TEST(AnotherThreadCollectsWhileThisOnePollsOrBlocks),
                        {0}};

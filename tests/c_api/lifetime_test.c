@@ -65,6 +65,29 @@ static void EphemeronsOfEachSortFollowTheirKeys(tenure_mutator* m) {
   }
 }
 
+static void AnEphemeronTakesANewValueUntilItsKeyDies(tenure_mutator* m) {
+  for (tenure_slot_kind v = TENURE_POINTER; v <= TENURE_TAGGED; ++v) {
+    const tenure_type_spec type = tenure_ephemeron_type(v + 1, TENURE_POINTER, v);
+    Register(&type);
+    Cell** key = TENURE_PUSH_LOCAL(m, Cell*, MakeCells(m, 1));
+    tenure_ephemeron** entry =
+        TENURE_PUSH_LOCAL(m, tenure_ephemeron*,
+                          tenure_ephemeron_new(m, &type, tenure_pointer(*key), ValueOf(v, *key),
+                                               tenure_pointer(NULL), ValueOf(v, tombstones)));
+    for (int is_dead = 0; is_dead <= 1; ++is_dead) {
+      Age(m);
+      const Cell* value = MakeCells(m, 3);
+      tenure_ephemeron_set_value(m, *entry, ValueOf(v, value));
+      Churn(m);
+      value = CellOf(v, tenure_ephemeron_value(m, *entry));
+      CHECK(is_dead ? value == tombstones : AreCells(value, 3));
+      *key = NULL;
+    }
+    TENURE_POP_LOCAL(m, entry);
+    TENURE_POP_LOCAL(m, key);
+  }
+}
+
 typedef struct Edges {
   uint64_t weak;
   Cell* key;
@@ -101,6 +124,62 @@ static void ATraceCallbackReportsWeakEdges(tenure_mutator* m) {
   Age(m);
   CHECK((*edges)->weak == kImmediate && (*edges)->key == tombstones && (*edges)->value == 1);
   TENURE_POP_LOCAL(m, edges);
+}
+
+// Holders are cleared one a step, so most still hold the dead object when the first is.
+static void WeakReadsHideTheDeadWhileSlotsAreCleared(tenure_mutator* m) {
+  if (HasOption("semispace")) return;
+  enum { kCopies = 3 };
+  const tenure_type_spec types[] = {
+      {.id = 1, .name = "Edges", .fixed_bytes = sizeof(Edges), .trace = TraceEdges},
+      tenure_weak_ref_type(2, TENURE_POINTER, TENURE_BEFORE_REVIVAL),
+      tenure_weak_ref_type(3, TENURE_TAGGED, TENURE_BEFORE_REVIVAL),
+      tenure_ephemeron_type(4, TENURE_POINTER, TENURE_TAGGED),
+      tenure_ephemeron_type(5, TENURE_TAGGED, TENURE_POINTER)};
+  for (int i = 0; i < 5; ++i) Register(&types[i]);
+  Cell** value = TENURE_PUSH_LOCAL(m, Cell*, MakeCells(m, 1));
+  Cell** key = TENURE_PUSH_LOCAL(m, Cell*, MakeCells(m, 1));
+  Edges* edges[kCopies];
+  tenure_weak_ref* weak[kCopies][2];
+  tenure_ephemeron* entry[kCopies][2];
+  for (int i = 0; i < kCopies; ++i) {
+    edges[i] = tenure_pin(m, tenure_allocate(m, &types[0], 0));
+    TENURE_STORE(m, edges[i]->weak, Box(*key));
+    TENURE_STORE(m, edges[i]->key, *key);
+    for (tenure_slot_kind k = TENURE_POINTER; k <= TENURE_TAGGED; ++k) {
+      weak[i][k] = tenure_pin(
+          m, tenure_weak_ref_new(m, &types[1 + k], ValueOf(k, *key), ValueOf(k, tombstones)));
+      entry[i][k] = tenure_pin(
+          m, tenure_ephemeron_new(m, &types[3 + k], ValueOf(k, *key), ValueOf(!k, *value),
+                                  ValueOf(k, tombstones), ValueOf(!k, tombstones)));
+    }
+  }
+  Age(m);
+  const Cell* doomed = *key;
+  TENURE_POP_LOCAL(m, key);
+
+  int hidden = 0;
+  CHECK(tenure_collect(m, TENURE_INCREMENTAL));
+  while (tenure_collect_for(m, 0)) {
+    const Cell* seen = tenure_weak_ref_get(m, weak[0][TENURE_POINTER]).pointer;
+    const bool is_dead = seen == tombstones;
+    CHECK(is_dead || seen == doomed);
+    for (int i = 0; i < kCopies; ++i) {
+      hidden += is_dead && edges[i]->key == doomed;
+      CHECK(tenure_load_weak(m, TENURE_SLOT(edges[i]->key), tenure_pointer(tombstones)).pointer ==
+            seen);
+      CHECK(tenure_load_weak(m, TENURE_SLOT(edges[i]->weak), tenure_tagged(kImmediate)).tagged ==
+            (is_dead ? kImmediate : Box(doomed)));
+      for (tenure_slot_kind k = TENURE_POINTER; k <= TENURE_TAGGED; ++k) {
+        CHECK(CellOf(k, tenure_weak_ref_get(m, weak[i][k])) == seen);
+        CHECK(CellOf(k, tenure_ephemeron_key(m, entry[i][k])) == seen);
+        CHECK(CellOf(!k, tenure_ephemeron_value(m, entry[i][k])) ==
+              (is_dead ? tombstones : *value));
+      }
+    }
+  }
+  CHECK(hidden > 0 && edges[0]->key == tombstones);
+  TENURE_POP_LOCAL(m, value);
 }
 
 // Appends the length of the list as a decimal digit.
@@ -179,7 +258,9 @@ static void APinKeepsAnObjectInPlace(tenure_mutator* m) {
 
 const Test kTests[] = {TEST(WeakRefsOfEachSortClearWhenTheyShould),
                        TEST(EphemeronsOfEachSortFollowTheirKeys),
+                       TEST(AnEphemeronTakesANewValueUntilItsKeyDies),
                        TEST(ATraceCallbackReportsWeakEdges),
+                       TEST(WeakReadsHideTheDeadWhileSlotsAreCleared),
                        TEST(FinalizersRunOnRequestNewestFirst),
                        TEST(ReleaseHooksRunOnceWhateverTheEnd),
                        TEST(APinKeepsAnObjectInPlace),

@@ -37,6 +37,14 @@ TEST_F(CMisuseTest, StaleReferenceIsCaughtWhereItIsUsed) {
   EXPECT_STOPS(MakeCell(m_, 0, stale), "'next' of Cell");
 }
 
+TEST_F(CMisuseTest, BlockingAndDetaching) {
+  EXPECT_STOPS(tenure_blocking_end(m_), "out of order");
+  EXPECT_STOPS(tenure_detach(m_), "first mutator was detached");
+  tenure_blocking_begin(m_);
+  EXPECT_STOPS(MakeCells(m_, 1), "inside a BlockingScope");
+  tenure_blocking_end(m_);
+}
+
 TEST_F(CMisuseTest, ClosingOutOfOrder) {
   ::Cell** outer = TENURE_PUSH_LOCAL(m_, ::Cell*, nullptr);
   ::Cell** inner = TENURE_PUSH_LOCAL(m_, ::Cell*, nullptr);
