@@ -40,9 +40,18 @@ def limits(cases: str) -> Suite:
     return Suite("//tests/limits:limits_test", cases)
 
 
+def incremental(cases: str) -> Suite:
+    return Suite("//tests/incremental:incremental_test", cases)
+
+
+def threads(cases: str) -> Suite:
+    return Suite("//tests/threads:threads_test", cases)
+
+
 BARRIER = Suite("//tests/barrier:barrier_test")
 FINALIZER = Suite("//tests/lifetime:finalizer_test")
 WEAK = Suite("//tests/lifetime:weak_test", "-*.Throwaway*:*CostTest*")
+HIDING = incremental("*.AnOnlyReference*")
 EVACUATOR = "nursery/evacuator.cc"
 
 MUTANTS = [
@@ -106,4 +115,35 @@ MUTANTS = [
            "roots/finalizers.cc", "trace.Keep(", "if (false) trace.Keep(", FINALIZER),
     Mutant("queue-not-a-root", "Minor collections skip the finalizer queue",
            "roots/root_set.cc", "finalizers_.TraceDue(tracer, true);", "", FINALIZER),
+
+    # Marking in steps.
+    Mutant("barrier-narrow", "During marking, the barrier still ignores old values",
+           "heap/cycle.cc", "spaces_.cards.Widen(spaces_.marking_filter());", "", HIDING),
+    Mutant("backlog-dropped", "Cleaned cards are not scanned again",
+           "oldgen/backlog.cc", "if (dirty_.Push(cards)) continue;", "continue;", HIDING),
+    Mutant("settled-root-unseen", "A Handle that is set during marking is not read again",
+           "heap/cycle.cc", "roots_.TraceSettling(tracer);", "", HIDING),
+    Mutant("young-left-out", "Marking ends without looking at young objects",
+           "heap/scheduler.cc", "collector_.Minor(Cause::kMarking);", "{}", HIDING),
+    Mutant("condemned-readable", "A weak read returns an object that is about to be freed",
+           "heap/cycle.cc", "state.weak_may_dangle = phase_ == Phase::kClearing;", "",
+           incremental("*.AWeakRead*:*.WeakSlots*")),
+    Mutant("helper-work-lost", "A marking thread drops what it shares with the others",
+           "oldgen/mark_team.cc", "marker_.Grey(stack_[i]);", "{}", threads("*.HelpersMark*")),
+
+    # Safepoints.
+    Mutant("stop-not-awaited", "A collection starts while another mutator runs",
+           "heap/world.cc", "WaitUntil([&] { return running_ == 1; });", "",
+           threads("*.ACollectionWaits*")),
+    Mutant("buffer-outlives-stop", "Other mutators keep their buffers through a collection",
+           "heap/world.cc", "each->buffer.Abandon();", "{}", threads("*.AStoppedMutator*")),
+    Mutant("newcomer-not-stopped", "A mutator that attaches misses a pending request to stop",
+           "heap/world.cc", "member.state.stop_requested = stopper_ != nullptr;", "",
+           threads("*.ANewcomer*")),
+    Mutant("one-barrier-widened", "Only the first mutator learns that marking has begun",
+           "heap/cycle.cc", "Install(member->state);", "Install(world_.members()[0]->state);",
+           threads("*.EveryMutator*")),
+    Mutant("old-buffer-left-open", "One mutator constructs old while another's objects are young",
+           "heap/allocator.cc", "member->buffer.is_open_in_old_space()", "false",
+           threads("*.AMutatorThatAllocatesOld*")),
 ]
