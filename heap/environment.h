@@ -16,6 +16,7 @@ struct Environment {
   size_t page_bytes = 0;
   size_t mark_stack_entries = 0;
   bool portable_card_scan = false;
+  bool counts_time = false;      // As under `check`: see WorkClock.
   std::string system_root = {};  // Put before the paths of /proc and of cgroups.
 };
 
