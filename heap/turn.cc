@@ -43,7 +43,7 @@ void Turn::EndPause() {
   heap_.pacer.EndPause();
 
   const Spaces& spaces = heap_.spaces;
-  heap_.timeline.AddSpan(is_donated_ ? "idle time" : "pause", start, end);
+  heap_.timeline.AddPause(is_donated_ ? "idle time" : "pause", start, end);
   heap_.timeline.AddCounters("bytes in use", end,
                              {{"nursery", spaces.nursery.used_bytes()},
                               {"old", spaces.old.occupied_bytes()},

@@ -1,5 +1,7 @@
 #include "inspect/timeline.h"
 
+#include <algorithm>
+
 #include "absl/strings/str_format.h"
 
 namespace tenure::internal {
@@ -30,6 +32,11 @@ void Timeline::AddSpan(const char* name, Clock::time_point start, Clock::time_po
                 ",\n"
                 R"({"name":"%s","cat":"gc","ph":"X","pid":1,"tid":1,"ts":%.3f,"dur":%.3f})",
                 name, Microseconds(start - origin_), Microseconds(end - start));
+}
+
+void Timeline::AddPause(const char* name, Clock::time_point start, Clock::time_point end) {
+  AddSpan(name, std::max(start, last_pause_end_), end);
+  last_pause_end_ = end;
 }
 
 void Timeline::AddCounters(const char* name, Clock::time_point time,

@@ -21,6 +21,9 @@ class Timeline {
   bool enabled() const { return file_ != nullptr; }
 
   void AddSpan(const char* name, Clock::time_point start, Clock::time_point end);
+  // A span that no other holds. A mutator may have begun to wait during another's pause, and spans
+  // must nest, so it begins no sooner than the last one ended.
+  void AddPause(const char* name, Clock::time_point start, Clock::time_point end);
   void AddCounters(const char* name, Clock::time_point time,
                    std::initializer_list<std::pair<const char*, size_t>> values);
 
@@ -46,6 +49,7 @@ class Timeline {
  private:
   std::FILE* file_ = nullptr;
   Clock::time_point origin_;
+  Clock::time_point last_pause_end_;
 };
 
 }  // namespace tenure::internal

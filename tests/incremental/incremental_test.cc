@@ -7,6 +7,7 @@
 #include <random>
 #include <set>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "tests/support/support.h"
@@ -15,9 +16,6 @@ namespace tenure::test {
 namespace {
 
 using namespace std::chrono_literals;
-
-// A period that never comes, for the clock of counted bytes without the checker's cost.
-constexpr char kCounted[] = "stress=1000000000000";
 
 using WeakNode = WeakRef<kFirstFreeId, Node*>;
 using Pair = Ephemeron<kFirstFreeId + 1, Node*, Node*>;
@@ -60,8 +58,9 @@ size_t CountRelease(void* object, void* /*context*/) {
 
 class IncrementalTest : public ModeTest {
  public:
-  Mutator& StartSmallSteps(const std::string& options = kCounted) {
-    Mutator& m = Start("pause_target=1us,address_space=512M," + options);
+  Mutator& StartSmallSteps(const std::string& options = "") {
+    Mutator& m = Start("pause_target=1us,address_space=512M," + options, LowBitHost(),
+                       {.counts_time = true});
     Require(heap().Register<WeakNode, Pair, Sheet, Probe, Watcher>());
     return m;
   }
@@ -283,7 +282,7 @@ constexpr Hideout kHideouts[] = {
      }},
 };
 
-// The checker takes every store out of line, and a counted clock every allocation.
+// The checker takes every store and allocation out of line.
 constexpr const char* kPaths[] = {"nursery=2K,check=1", "nursery=2K"};
 constexpr size_t kHiddenLength = 3;
 
@@ -562,7 +561,7 @@ TEST_P(IncrementalTest, AHeapDestroyedAtAnyStepReleasesEachObjectOnce) {
 TEST_P(IncrementalTest, MarkingKeepsUpWithAllocation) {
   constexpr size_t kSlots = 16 * kKiB;
   constexpr size_t kLength = 240;
-  Mutator& m = StartSmallSteps(std::string(kCounted) + ",pause_target=100us,heap_limit=16M");
+  Mutator& m = StartSmallSteps("pause_target=100us,heap_limit=16M");
   const Local ring(m, m.NewArray<Words>(kSlots));
   for (size_t i = 0; i < 16 * kSlots; ++i) {
     const Bytes* bytes = m.NewArray<Bytes>(kLength);
@@ -577,7 +576,7 @@ TEST_P(IncrementalTest, MarkingKeepsUpWithAllocation) {
 
 TEST_P(IncrementalTest, AnAllocationThatFitsSucceedsAtAnyStep) {
   AtEveryStep([&](size_t steps) {
-    Mutator& m = StartSmallSteps(std::string(kCounted) + ",heap_limit=2M");
+    Mutator& m = StartSmallSteps("heap_limit=2M");
     Local garbage(m, m.NewArray<Bytes>(1200 * kKiB));
     const Local kept(m, NewList(m, 20));
     m.Collect();
@@ -592,7 +591,7 @@ TEST_P(IncrementalTest, AnAllocationThatFitsSucceedsAtAnyStep) {
 }
 
 TEST_P(IncrementalTest, IdleTimeDoesTheWorkAndIsNotAPause) {
-  Mutator& m = StartSmallSteps(std::string(kCounted) + ",pause_target=1ms");
+  Mutator& m = StartSmallSteps("pause_target=1ms");
   EXPECT_FALSE(m.CollectFor(1h));
   EXPECT_EQ(collections(), 0);
   for (int i = 0; i < 200; ++i) {
@@ -672,13 +671,17 @@ bool SkipJson(std::string_view& text) {
   return skip_all("0123456789") && (!skip('.') || skip_all("0123456789"));
 }
 
+// Times are in microseconds, rounded to three places.
+constexpr double kRounding = 0.002;
+
 struct Span {
   std::string name;
   double begin;
   double end;
 
-  // Times are rounded to nanoseconds.
-  bool Holds(const Span& inner) const { return begin <= inner.begin && inner.end <= end + 0.002; }
+  bool Holds(const Span& inner) const {
+    return begin <= inner.begin && inner.end <= end + kRounding;
+  }
 };
 
 std::vector<Span> SpansOf(const std::string& trace) {
@@ -719,7 +722,7 @@ TEST_P(IncrementalTest, TheTraceIsJsonWithNestedPhasesAndCounters) {
   for (auto span = spans.begin(); span != spans.end(); ++span) {
     std::string chain = span->name;
     for (auto later = span + 1; later != spans.end(); ++later) {
-      if (later->begin >= span->end - 0.002) continue;
+      if (later->begin >= span->end - kRounding) continue;
       ASSERT_TRUE(later->Holds(*span)) << later->name << " overlaps " << span->name;
       chain.insert(0, later->name + "/");
     }
@@ -732,6 +735,23 @@ TEST_P(IncrementalTest, TheTraceIsJsonWithNestedPhasesAndCounters) {
     EXPECT_TRUE(paths.contains(chain)) << chain;
   }
   EXPECT_EQ(paths.contains("pause/minor/evacuate"), generational());
+}
+
+TEST(TraceTest, PausesOfTwoMutatorsDoNotOverlap) {
+  const std::string path = testing::TempDir() + "shared.json";
+  {
+    const std::unique_ptr<Heap> heap = NewHeap("trace=" + path);
+    std::thread other([&] { (*heap->Attach())->Collect(); });
+    Mutator& m = heap->mutator();
+    StallUntilAskedToStop(m);
+    m.Collect();
+    const BlockingScope blocking(m);
+    other.join();
+  }
+  std::vector<Span> pauses = SpansOf(ReadFile(path));
+  std::erase_if(pauses, [](const Span& span) { return span.name != "pause"; });
+  ASSERT_EQ(pauses.size(), 2);
+  EXPECT_LE(pauses[0].end, pauses[1].begin + kRounding);
 }
 
 TEST(TraceTest, AFileThatCannotBeWrittenIsNamedWithTheCause) {

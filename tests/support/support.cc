@@ -1,6 +1,7 @@
 #include "tests/support/support.h"
 
 #include <fcntl.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -138,6 +139,10 @@ bool Churn(Mutator& m, size_t bytes) {
     if (NewNode(m, -1) == nullptr) return false;
   }
   return true;
+}
+
+void StallUntilAskedToStop(Mutator& m) {
+  while (!__atomic_load_n(&internal::StateOf(m).stop_requested, __ATOMIC_RELAXED)) sched_yield();
 }
 
 Bytes* NewPattern(Mutator& m, size_t length) {

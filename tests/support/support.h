@@ -85,6 +85,9 @@ AssertionResult IsThinnedList(const Node* list, size_t original_length, size_t s
 // Allocates garbage nodes. False if one did not fit.
 bool Churn(Mutator& m, size_t bytes);
 
+// Runs without a safepoint until another mutator is waiting for this one to stop.
+void StallUntilAskedToStop(Mutator& m);
+
 // A Bytes whose contents follow from its length.
 Bytes* NewPattern(Mutator& m, size_t length);
 AssertionResult IsPattern(const Bytes* bytes, size_t length);

@@ -55,15 +55,8 @@ void RunTogether(Heap& heap, const std::function<void(Mutator&, int thread)>& bo
 }
 constexpr int kThreads = 3;
 
-// These wait as a running mutator: with safepoints, and without.
 void Poll(Mutator& m, const std::atomic<bool>& flag) {
   for (; !flag; std::this_thread::yield()) m.Safepoint();
-}
-void Stall(absl::FunctionRef<bool()> is_over) {
-  while (!is_over()) std::this_thread::yield();
-}
-void StallUntilAskedToStop(Mutator& m) {
-  Stall([&] { return __atomic_load_n(&internal::StateOf(m).stop_requested, __ATOMIC_RELAXED); });
 }
 
 std::unique_lock<std::mutex> Lock(Mutator& m, std::mutex& mutex) {
