@@ -13,8 +13,13 @@ namespace {
 using internal::LocalStack;
 using internal::MutatorState;
 
+uint64_t LoadWeak(tenure_mutator* m, void* slot, uint64_t cleared, tenure_slot_kind kind) {
+  return tenure_internal_load_weak(m, {slot, kind}, {{.tagged = cleared}, kind}).tagged;
+}
+
 constexpr tenure_fast_paths Describe() {
   tenure_fast_paths paths{};
+  paths.struct_bytes = sizeof(paths);
   paths.top_offset = offsetof(MutatorState, top);
   paths.limit_offset = offsetof(MutatorState, limit);
   paths.max_inline_payload_bytes = internal::kMaxSmallPayloadBytes;
@@ -47,11 +52,13 @@ constexpr tenure_fast_paths Describe() {
   }
 
   paths.stop_requested_offset = offsetof(MutatorState, stop_requested);
+  paths.weak_may_dangle_offset = offsetof(MutatorState, weak_may_dangle);
 
   paths.allocate_slow = Allocate;
   paths.store_slow = tenure_internal_store_slow;
   paths.push_slow = tenure_internal_check_push;
   paths.safepoint_slow = tenure_internal_park;
+  paths.load_weak_slow = LoadWeak;
   return paths;
 }
 

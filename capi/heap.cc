@@ -30,7 +30,7 @@ absl::StatusOr<Host> ReadHost(const tenure_host* from, size_t bytes) {
     return absl::InvalidArgumentError(
         "reference_tags and reference_tag_count must be set together");
   }
-  Host host{given->uses_barriers, given->tolerates_moves};
+  Host host{given->skips_barriers, given->forbids_moves};
   for (const auto& tag : std::span(given->reference_tags, given->reference_tag_count)) {
     host.reference_tags.push_back({tag.mask, tag.pattern});
   }

@@ -24,14 +24,14 @@ absl::Status CheckHost(const Options& options, const Host& host) {
   constexpr char kNoBarriers[] =
       "it needs write barriers, and this program declares that it does not use them";
   const std::string mode = absl::StrCat("mode=", ModeName(*options.mode));
-  if (options.mode != Mode::kMarkSweep && !host.tolerates_moves) {
+  if (options.mode != Mode::kMarkSweep && host.forbids_moves) {
     return refuse(mode,
                   "it moves objects, and this program declares that it cannot tolerate moves");
   }
-  if (options.mode == Mode::kGenerational && !host.uses_barriers) return refuse(mode, kNoBarriers);
+  if (options.mode == Mode::kGenerational && host.skips_barriers) return refuse(mode, kNoBarriers);
   if (options.pause_target && options.pause_target->count() != 0) {
     const std::string target = "pause_target=" + FormatDuration(*options.pause_target);
-    if (!host.uses_barriers) return refuse(target, kNoBarriers);
+    if (host.skips_barriers) return refuse(target, kNoBarriers);
     if (options.mode == Mode::kSemispace) {
       return refuse(target,
                     "mode=semispace copies everything in one pause, so its only value is off");
@@ -52,8 +52,8 @@ absl::Status CheckNurseryFits(const Options& options, size_t heap_limit) {
 absl::StatusOr<Options> CheckOptions(Options options, const Host& host) {
   if (!options.mode) {
     options.mode = Mode::kMarkSweep;
-    if (host.tolerates_moves) {
-      options.mode = host.uses_barriers ? Mode::kGenerational : Mode::kSemispace;
+    if (!host.forbids_moves) {
+      options.mode = host.skips_barriers ? Mode::kSemispace : Mode::kGenerational;
     }
   }
   absl::Status status = CheckHost(options, host);
@@ -80,7 +80,7 @@ absl::StatusOr<Options> CheckOptions(Options options, const Host& host) {
 }
 
 std::chrono::nanoseconds PauseTargetOf(const Options& checked, const Host& host) {
-  const bool can_slice = host.uses_barriers && checked.mode != Mode::kSemispace;
+  const bool can_slice = !host.skips_barriers && checked.mode != Mode::kSemispace;
   return checked.pause_target.value_or(std::chrono::milliseconds(can_slice ? 10 : 0));
 }
 

@@ -29,6 +29,8 @@ HandleTable& TableOf(HeapImpl& heap, uint64_t id) {
 
 }  // namespace
 
+Mutator& FirstMutator(Mutator& any) { return MutatorImpl::HeapOf(any).mutator; }
+
 void CheckRooted(Mutator& mutator, uint64_t word, SlotKind kind) {
   RootChange(mutator)->checker.CheckValue(word, kind, "the value being rooted");
 }

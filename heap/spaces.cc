@@ -39,7 +39,7 @@ Spaces::Spaces(AddressSpace reserved, const Encoding& host_encoding, const Optio
     : stopper{ReplayFooter(options)},
       mode(*options.mode),
       pause_target(PauseTargetOf(options, host)),
-      rehearses_barriers(mode == Mode::kMarkSweep && options.check && host.uses_barriers),
+      rehearses_barriers(mode == Mode::kMarkSweep && options.check && !host.skips_barriers),
       addresses(std::move(reserved)),
       encoding(host_encoding),
       fixed_bytes(addresses.mark_stack.bytes + addresses.promotion_queue.memory.bytes +
@@ -68,7 +68,7 @@ Spaces::Spaces(AddressSpace reserved, const Encoding& host_encoding, const Optio
            large,
            mode == Mode::kGenerational || rehearses_barriers ? &cards : nullptr,
            rehearses_barriers ? &newborn : nullptr,
-           host.tolerates_moves} {
+           !host.forbids_moves} {
   budget.Charge(fixed_bytes);
   if (pause_target.count() != 0) {
     // A block of small holes takes some 10 microseconds to search, and a pause may search often.

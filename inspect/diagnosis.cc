@@ -9,7 +9,7 @@ namespace {
 
 constexpr char kBarrierAdvice[] =
     "Write the slot with Mutator::Store, StoreAt, Copy or Fill; for a native buffer, use StoreIn "
-    "or Retrace; for a suspended RootRange, call Resume first.";
+    "or Retrace; for a suspended RootRange, call Resume first. In C, use TENURE_STORE.";
 
 }  // namespace
 

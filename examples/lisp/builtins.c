@@ -90,7 +90,7 @@ Value CallBuiltin(Lisp* lisp, Value builtin, Value* arguments) {
       if (!IsObject(arguments[0], kSymbolId)) Fail(lisp, "error needs a symbol");
       Fail(lisp, "%s", AsSymbol(arguments[0])->name);
     case kCollect:
-      tenure_collect(lisp->m, TENURE_MAJOR);
+      tenure_collect(lisp->m, TENURE_COLLECT_MAJOR);
       return FromInteger((int64_t)tenure_heap_stats(lisp->heap).live_bytes);
     default:
       return Arithmetic(lisp, which, arguments[0], arguments[1]);

@@ -42,10 +42,7 @@ TENURE_DEFINE_NEW(NewClosure, Closure, &kClosureType)
 
 bool OpenHeap(Lisp* lisp, tenure_error* error) {
   const tenure_reference_tag tags[] = {{kTagMask, kObjectTag}, {kTagMask, kPairTag}};
-  const tenure_host host = {.uses_barriers = true,
-                            .tolerates_moves = true,
-                            .reference_tags = tags,
-                            .reference_tag_count = 2};
+  const tenure_host host = {.reference_tags = tags, .reference_tag_count = 2};
   tenure_heap* heap = lisp->heap = tenure_heap_create_with_environment(NULL, &host, error);
   if (heap == NULL) return false;
   lisp->m = tenure_heap_mutator(heap);

@@ -17,8 +17,7 @@ static const tenure_type_spec kTypes[] = {
 };
 
 void StartHeap(Vm* vm) {
-  const tenure_host host = {.uses_barriers = CLAIMED_STEP >= 2,
-                            .tolerates_moves = CLAIMED_STEP >= 3};
+  const tenure_host host = {.skips_barriers = CLAIMED_STEP < 2, .forbids_moves = CLAIMED_STEP < 3};
   tenure_error error;
   vm->heap = tenure_heap_create_with_environment(NULL, &host, &error);
   if (vm->heap == NULL || !tenure_register(vm->heap, &kTypes[kNumber], &error) ||

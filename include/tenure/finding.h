@@ -8,6 +8,7 @@
 namespace tenure {
 
 struct Finding {
+  // Later versions may add kinds.
   enum class Kind : uint8_t {
     kMissedBarrier,        // An old-to-young reference that no dirty card covers.
     kStaleReference,       // Its target has moved or died.

@@ -1,4 +1,7 @@
 // A garbage-collected heap. This header brings in the whole C++ API.
+//
+// Tenure throws nothing. An exception may unwind through Locals and scopes, but no callback,
+// finalizer or constructor of a heap object may let one out.
 #ifndef TENURE_HEAP_H_
 #define TENURE_HEAP_H_
 
@@ -48,8 +51,9 @@ class Heap;
 // limit. Other mutators may be stopped meanwhile, so it must not wait for one.
 using LimitCallback = bool (*)(Heap& heap, size_t bytes, void* context);
 
-// Heaps are independent of each other. No method of Heap collects. Any thread that has a mutator of
-// the heap may call them, and any thread at all may call Attach.
+// Heaps are independent of each other. No method of Heap collects, though a finalizer that the
+// destructor runs may. Any thread that has a mutator of the heap may call them, and any thread at
+// all may call Attach.
 class Heap {
  public:
   // Fails with a message that names the option or the declaration at fault.
@@ -84,6 +88,7 @@ class Heap {
   // See tracer.h for what callbacks may do. `name` appears in diagnostics.
   CallbackId AddRootCallback(std::string name, RootCallback callback, void* context);
   CallbackId AddAfterTraceCallback(AfterTraceCallback callback, void* context);
+  // An id that the heap does not have stops the program, as does a call from inside a callback.
   void RemoveCallback(CallbackId id);
 
   // Replaces the callback. Null removes it.

@@ -45,6 +45,31 @@ size_t OffsetOf(Member T::*member) {
   return offset;
 }
 
+template <class T>
+concept HasTrace = requires(T& object, Tracer& tracer) {
+  object.Trace(tracer);
+};
+
+// Looking a name up in both bases is ambiguous just when T has it too, whatever its access or type.
+struct HookNames {
+  void Trace();
+  void Release();
+};
+template <class T>
+struct HookProbe : T, HookNames {};
+
+template <class T>
+constexpr void CheckHooks() {
+  if constexpr (std::is_class_v<T> && !std::is_final_v<T>) {
+    static_assert(
+        HasTrace<T> || requires { &HookProbe<T>::Trace; },
+        "Trace must be public and take a tenure::Tracer&; if it is no hook, rename it");
+    static_assert(
+        HasRelease<T> || requires { &HookProbe<T>::Release; },
+        "Release must be public and take nothing; if it is no hook, rename it");
+  }
+}
+
 }  // namespace internal
 
 template <class T>
@@ -57,6 +82,7 @@ class Layout {
     static_assert(
         internal::HasRelease<T> || !requires(T & object) { object.Release(); },
         "Release() must return size_t: the external bytes that it freed");
+    internal::CheckHooks<T>();
     static_assert(static_cast<size_t>(T::kTypeId) - 1 < 65535, "kTypeId must be from 1 to 65535");
     spec_.id = static_cast<TypeId>(T::kTypeId);
     spec_.name = name;
@@ -64,7 +90,7 @@ class Layout {
     spec_.non_moving = internal::IsNonMoving<T>();
     if (alignof(T) > spec_.alignment) spec_.alignment = alignof(T);
     if constexpr (internal::HasElements<T>) DescribeElements<typename T::Element>();
-    if constexpr (requires(T & object, Tracer & tracer) { object.Trace(tracer); }) {
+    if constexpr (internal::HasTrace<T>) {
       spec_.trace = [](void* object, Tracer& tracer, void* /*context*/) {
         static_cast<T*>(object)->Trace(tracer);
       };

@@ -32,8 +32,9 @@ enum class Collection : uint8_t {
 
 class Mutator;
 
-// Runs outside any collection, and may do whatever the program may, longjmp included. `object` is
-// a raw pointer, which goes stale like any other; storing it somewhere revives it.
+// Runs outside any collection, and may do whatever the program may, longjmp included, but not
+// throw. `object` is a raw pointer, which goes stale like any other; storing it somewhere revives
+// it.
 using FinalizerCallback = void (*)(Mutator& mutator, void* object, void* context);
 
 class Mutator {
@@ -137,7 +138,7 @@ class Mutator {
   }
 
   // Copies Fields, or records that contain them, into an object. The ranges may overlap. Fields can
-  // also be copied from plain values.
+  // also be copied from plain values. After this or Fill on a native buffer, call Retrace.
   template <class Element, class Source>
   void Copy(Element* to, const Source* from, size_t count) {
     static_assert(std::is_same_v<Element, Source> ||
@@ -181,6 +182,7 @@ class Mutator {
     auto* pointer = internal::Unwrap(object);
     return static_cast<decltype(pointer)>(PinObject(pointer));
   }
+  // An object that is not pinned stops the program. Never collects.
   void Unpin(const void* object);
 
   // Counts native memory that heap objects own towards the next collection, though not towards the
@@ -192,10 +194,11 @@ class Mutator {
   // until then. Never collects. Returns false, and does nothing, after FinalizeAll has begun.
   bool AddFinalizer(const void* object, FinalizerCallback callback, void* context = nullptr);
   size_t pending_finalizers() const;
-  // Runs up to `most` queued finalizers, the latest added first, and returns how many.
+  // Runs up to `most` queued finalizers, the latest added first, and returns how many. They may
+  // collect.
   size_t RunFinalizers(size_t most = SIZE_MAX);
-  // Runs every finalizer, queued or not. Destroying the heap does this; call it sooner if
-  // finalizers need the VM.
+  // Runs every finalizer, queued or not. They may collect. Destroying the heap does this; call it
+  // sooner if finalizers need the VM.
   void FinalizeAll();
 
   // Collects now. Inside a NoCollectScope it does nothing and returns false.

@@ -1,6 +1,6 @@
 // Roots: the places outside the heap that keep objects alive and follow them when they move.
-// Nothing here collects. Every root must be gone before its heap is. For references that fit none
-// of these, see Heap::AddRootCallback.
+// Nothing here collects. Locals, RootRanges and scopes must end before their heap does. For
+// references that fit none of these, see Heap::AddRootCallback.
 #ifndef TENURE_ROOTS_H_
 #define TENURE_ROOTS_H_
 
@@ -18,6 +18,9 @@ namespace tenure {
 namespace internal {
 
 struct RangeRecord;
+
+// The heap's own, which outlives any other.
+Mutator& FirstMutator(Mutator& any);
 
 template <SlotKind kKind>
 [[gnu::cold]] void CheckNewLocal(Mutator& mutator, uint64_t word);
@@ -121,6 +124,8 @@ class Handle {
 
   // False for a default-constructed Handle.
   explicit operator bool() const { return id_ != 0; }
+  // True for copies of one Handle, and not for two that hold the same object.
+  bool operator==(const Handle&) const = default;
 
   V Get(Mutator& mutator) const { return std::bit_cast<V>(internal::GetHandle(mutator, id_)); }
   void Set(Mutator& mutator, V value) const {
@@ -144,7 +149,7 @@ template <SlotValue V>
 class RootRange {
  public:
   RootRange(Mutator& mutator, const char* name, V* begin, V* const* top)
-      : mutator_(mutator),
+      : mutator_(internal::FirstMutator(mutator)),
         record_(internal::AddRange(mutator, name, begin, top, internal::kKindOf<V>)) {}
   ~RootRange() { internal::RemoveRange(mutator_, record_); }
   RootRange(const RootRange&) = delete;
@@ -158,7 +163,7 @@ class RootRange {
   void Resume() { internal::ResumeRange(mutator_, record_); }
 
  private:
-  Mutator& mutator_;
+  Mutator& mutator_;  // Only ever a way to the heap.
   internal::RangeRecord* record_;
 };
 

@@ -31,7 +31,7 @@ void EndBlocking(Mutator& mutator);
 }  // namespace internal
 
 // Detaches when it is destroyed, which never collects. By then its Locals and scopes must have
-// ended, and the RootRanges that were made with it. Handles work with any mutator of their heap.
+// ended. Handles and RootRanges belong to the heap, and work from any of its threads.
 using AttachedMutator = std::unique_ptr<Mutator, internal::Detacher>;
 
 // While one is open, other threads collect without waiting for this one, so raw pointers go stale.

@@ -156,8 +156,9 @@ using TraceCallback = void (*)(void* object, Tracer& tracer, void* context);
 
 // Frees what a dead object owns, and returns how many of the bytes given to
 // Mutator::AddExternalBytes that was. It runs once for each object, at the latest when the heap is
-// destroyed, and for a constructed object whose allocation fails. It may read `object` alone, and
-// may release Handles and RootRanges.
+// destroyed, and for a constructed object whose allocation fails, so add a constructor's bytes
+// before allocating. It may read `object` alone, and may release RootRanges, and Handles through
+// any Mutator of the heap.
 using ReleaseCallback = size_t (*)(void* object, void* context);
 
 // Reports roots. It may read native memory, but must not follow a reference.

@@ -28,7 +28,7 @@ struct FieldSpec {
 
 // A payload is `fixed_bytes` of fields and then, if `element_bytes` is not 0, an array whose length
 // is chosen at allocation. Only references are listed; the collector copies the rest unread.
-struct TENURE_ABI_TAG TypeSpec {
+struct TENURE_INTERNAL_ABI_TAG TypeSpec {
   TypeId id = kAnyTypeId;
   std::string name = {};
 

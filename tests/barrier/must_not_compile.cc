@@ -29,6 +29,19 @@ struct Silent {
   void Release();
 };
 
+struct Mistraced {
+  static constexpr TypeId kTypeId = 6;
+  void Trace(Tracer* tracer);
+};
+
+class Secretive {
+ public:
+  static constexpr TypeId kTypeId = 7;
+
+ private:
+  size_t Release();
+};
+
 struct Unnumbered {
   static constexpr TypeId kTypeId = 0;
 };
@@ -62,6 +75,8 @@ void Spellings(Mutator& m, Tracer& tracer, const Liveness& liveness, char* text)
   Layout<Owner>("Owner");                 // refused: behind a pointer
   Layout<Unnumbered>("Unnumbered");       // refused: from 1 to 65535
   Layout<Silent>("Silent");               // refused: must return size_t
+  Layout<Mistraced>("Mistraced");         // refused: Trace must be public
+  Layout<Secretive>("Secretive");         // refused: Release must be public
   tracer.VisitWeak(fixed);                // refused: cannot be const
 #endif
 }

@@ -80,6 +80,7 @@ static void Start(void) {
   CHECK(tenure_get_fast_paths(0) == NULL &&
         tenure_get_fast_paths(TENURE_FAST_PATHS_VERSION + 1) == NULL);
   paths = tenure_get_fast_paths(TENURE_FAST_PATHS_VERSION);
+  CHECK(paths->struct_bytes == sizeof(*paths));
   counts = (struct Counts){0};
 }
 

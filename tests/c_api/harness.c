@@ -27,20 +27,20 @@ void Register(const tenure_type_spec* type) {
 }
 
 void Age(tenure_mutator* m) {
-  CHECK(tenure_collect(m, TENURE_MINOR) && tenure_collect(m, TENURE_MINOR));
-  CHECK(tenure_collect(m, TENURE_MAJOR));
+  CHECK(tenure_collect(m, TENURE_COLLECT_MINOR) && tenure_collect(m, TENURE_COLLECT_MINOR));
+  CHECK(tenure_collect(m, TENURE_COLLECT_MAJOR));
 }
 
 void Churn(tenure_mutator* m) {
   CHECK(tenure_verify(heap, NULL, NULL) == 0);
   for (int round = 0; round < 3; ++round) {
-    CHECK(tenure_collect(m, TENURE_MINOR));
+    CHECK(tenure_collect(m, TENURE_COLLECT_MINOR));
     for (int i = 0; i < 8; ++i) CHECK(MakeCell(m, -1, NULL) != NULL);
   }
 }
 
 uint64_t LiveBytes(tenure_mutator* m) {
-  CHECK(tenure_collect(m, TENURE_MAJOR));
+  CHECK(tenure_collect(m, TENURE_COLLECT_MAJOR));
   return tenure_heap_stats(heap).live_bytes;
 }
 

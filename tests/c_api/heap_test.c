@@ -23,7 +23,7 @@ static void BadSetUpIsRefusedWithAMessage(tenure_mutator* m) {
   (void)m;
   CHECK(!tenure_heap_create("heap_limt=1M", NULL, &error) && Refused("heap_limt"));
   CHECK(!tenure_heap_create("mode=x", NULL, NULL));
-  const tenure_host no_promises = {0};
+  const tenure_host no_promises = {.skips_barriers = true, .forbids_moves = true};
   CHECK(!tenure_heap_create("mode=semispace", &no_promises, &error) && Refused("moves"));
   tenure_host host = {.reference_tags = &(tenure_reference_tag){0xFF, 0}};
   CHECK(!tenure_heap_create(NULL, &host, &error) && Refused("reference_tag_count"));
@@ -35,9 +35,11 @@ static void TheHostDecidesTheDefaultMode(tenure_mutator* m) {
   (void)m;
   Replace(tenure_heap_create(NULL, NULL, NULL));
   CHECK(HasOption("mode=generational"));
-  Replace(tenure_heap_create("", &(tenure_host){.tolerates_moves = true}, NULL));
+  Replace(tenure_heap_create("", &(tenure_host){.skips_barriers = true}, NULL));
   CHECK(HasOption("mode=semispace"));
   Replace(tenure_heap_create("", &(tenure_host){0}, NULL));
+  CHECK(HasOption("mode=generational"));
+  Replace(tenure_heap_create("", &(tenure_host){.forbids_moves = true}, NULL));
   CHECK(HasOption("mode=marksweep"));
 
   char start[5];
@@ -87,7 +89,7 @@ static void StructsOfOtherVersionsAreUnderstood(tenure_mutator* m) {
   newer.added = 0;
   CHECK(tenure_internal_register(heap, &newer.known, sizeof(newer), field, &error) == 2);
 
-  CHECK(tenure_collect(m, TENURE_MAJOR));
+  CHECK(tenure_collect(m, TENURE_COLLECT_MAJOR));
   tenure_stats stats = {.allocated_bytes = 77};
   tenure_internal_heap_stats(heap, &stats, offsetof(tenure_stats, allocated_bytes));
   CHECK(stats.major_collections == 1 && stats.allocated_bytes == 77);
@@ -158,7 +160,7 @@ static void ACycleAdvancesInIdleTime(tenure_mutator* m) {
   const uint64_t live_bytes = LiveBytes(m);
   const uint64_t majors = tenure_heap_stats(heap).major_collections;
   CHECK(!tenure_collect_for(m, 0) && MakeCells(m, 10) != NULL);
-  CHECK(tenure_collect(m, TENURE_INCREMENTAL));
+  CHECK(tenure_collect(m, TENURE_COLLECT_INCREMENTAL));
   const bool has_steps = !HasOption("semispace");
   CHECK(tenure_collect_for(m, 0) == has_steps);
   CHECK(tenure_heap_stats(heap).major_collections == majors + !has_steps);
@@ -176,7 +178,7 @@ static void* BuildAndCollect(void* result) {
   tenure_mutator* m = tenure_attach(heap, NULL);
   CHECK(m != NULL && m != tenure_heap_mutator(heap));
   *(tenure_handle*)result = tenure_handle_new(m, tenure_pointer(MakeCells(m, 5)));
-  CHECK(tenure_collect(m, TENURE_MAJOR));
+  CHECK(tenure_collect(m, TENURE_COLLECT_MAJOR));
   has_collected = true;
   tenure_detach(m);
   return NULL;

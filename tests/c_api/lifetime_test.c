@@ -33,7 +33,7 @@ static void WeakRefsOfEachSortClearWhenTheyShould(tenure_mutator* m) {
     *target = NULL;
     Age(m);
     CHECK((CellOf(kind, tenure_weak_ref_get(m, *weak)) == tombstones) ==
-          (when == TENURE_BEFORE_REVIVAL));
+          (when == TENURE_CLEAR_BEFORE_REVIVAL));
     CHECK(tenure_run_finalizers(m, SIZE_MAX) == 1);
     Age(m);
     CHECK(CellOf(kind, tenure_weak_ref_get(m, *weak)) == tombstones);
@@ -98,7 +98,7 @@ static void TraceEdges(void* object, tenure_tracer* tracer, void* context) {
   (void)context;
   Edges* edges = object;
   tenure_visit_weak(tracer, TENURE_SLOT(edges->weak), tenure_tagged(kImmediate),
-                    TENURE_BEFORE_REVIVAL, "weak");
+                    TENURE_CLEAR_BEFORE_REVIVAL, "weak");
   tenure_visit_ephemeron(tracer, TENURE_SLOT(edges->key), TENURE_SLOT(edges->value),
                          tenure_pointer(tombstones), tenure_tagged(1), "entry");
 }
@@ -127,13 +127,20 @@ static void ATraceCallbackReportsWeakEdges(tenure_mutator* m) {
 }
 
 // Holders are cleared one a step, so most still hold the dead object when the first is.
+// As a JIT would emit it.
+static uint64_t LoadWeakAsDescribed(tenure_mutator* m, uint64_t* slot, uint64_t cleared) {
+  const tenure_fast_paths* paths = tenure_get_fast_paths(TENURE_FAST_PATHS_VERSION);
+  if (((const char*)m)[paths->weak_may_dangle_offset] == 0) return *slot;
+  return paths->load_weak_slow(m, slot, cleared, TENURE_TAGGED);
+}
+
 static void WeakReadsHideTheDeadWhileSlotsAreCleared(tenure_mutator* m) {
   if (HasOption("semispace")) return;
   enum { kCopies = 3 };
   const tenure_type_spec types[] = {
       {.id = 1, .name = "Edges", .fixed_bytes = sizeof(Edges), .trace = TraceEdges},
-      tenure_weak_ref_type(2, TENURE_POINTER, TENURE_BEFORE_REVIVAL),
-      tenure_weak_ref_type(3, TENURE_TAGGED, TENURE_BEFORE_REVIVAL),
+      tenure_weak_ref_type(2, TENURE_POINTER, TENURE_CLEAR_BEFORE_REVIVAL),
+      tenure_weak_ref_type(3, TENURE_TAGGED, TENURE_CLEAR_BEFORE_REVIVAL),
       tenure_ephemeron_type(4, TENURE_POINTER, TENURE_TAGGED),
       tenure_ephemeron_type(5, TENURE_TAGGED, TENURE_POINTER)};
   for (int i = 0; i < 5; ++i) Register(&types[i]);
@@ -159,7 +166,7 @@ static void WeakReadsHideTheDeadWhileSlotsAreCleared(tenure_mutator* m) {
   TENURE_POP_LOCAL(m, key);
 
   int hidden = 0;
-  CHECK(tenure_collect(m, TENURE_INCREMENTAL));
+  CHECK(tenure_collect(m, TENURE_COLLECT_INCREMENTAL));
   while (tenure_collect_for(m, 0)) {
     const Cell* seen = tenure_weak_ref_get(m, weak[0][TENURE_POINTER]).pointer;
     const bool is_dead = seen == tombstones;
@@ -169,6 +176,8 @@ static void WeakReadsHideTheDeadWhileSlotsAreCleared(tenure_mutator* m) {
       CHECK(tenure_load_weak(m, TENURE_SLOT(edges[i]->key), tenure_pointer(tombstones)).pointer ==
             seen);
       CHECK(tenure_load_weak(m, TENURE_SLOT(edges[i]->weak), tenure_tagged(kImmediate)).tagged ==
+            (is_dead ? kImmediate : Box(doomed)));
+      CHECK(LoadWeakAsDescribed(m, &edges[i]->weak, kImmediate) ==
             (is_dead ? kImmediate : Box(doomed)));
       for (tenure_slot_kind k = TENURE_POINTER; k <= TENURE_TAGGED; ++k) {
         CHECK(CellOf(k, tenure_weak_ref_get(m, weak[i][k])) == seen);

@@ -13,7 +13,7 @@ class CMisuseTest : public ::testing::Test {
 
   ::Cell* Stale() {
     ::Cell* cell = MakeCells(m_, 1);
-    tenure_collect(m_, TENURE_MINOR);
+    tenure_collect(m_, TENURE_COLLECT_MINOR);
     return cell;
   }
 

@@ -36,7 +36,7 @@ static void HandlesLastUntilReleasedInAnyOrder(tenure_mutator* m) {
 
 static uint64_t RootsVisitedByAMinor(tenure_mutator* m) {
   const uint64_t before = tenure_heap_stats(heap).roots_visited;
-  CHECK(tenure_collect(m, TENURE_MINOR));
+  CHECK(tenure_collect(m, TENURE_COLLECT_MINOR));
   return tenure_heap_stats(heap).roots_visited - before;
 }
 
@@ -112,11 +112,11 @@ static void AnAfterTraceCallbackLearnsWhatDied(tenure_mutator* m) {
   const uint64_t dropped = Box(MakeCells(m, 1));
   Interned table = {.kept = *kept, .dropped = dropped};
   const tenure_callback_id id = tenure_add_after_trace_callback(heap, SweepInterned, &table);
-  CHECK(tenure_collect(m, TENURE_MINOR));
+  CHECK(tenure_collect(m, TENURE_COLLECT_MINOR));
   CHECK(table.was_minor == HasOption("generational") && table.dropped == kImmediate);
   if (table.was_minor)
     CHECK(table.is_young == (tenure_space_of(heap, *kept) == TENURE_SPACE_YOUNG));
-  CHECK(tenure_collect(m, TENURE_MAJOR));
+  CHECK(tenure_collect(m, TENURE_COLLECT_MAJOR));
   CHECK(!table.was_minor && table.kept == *kept);
   tenure_remove_callback(heap, id);
   TENURE_POP_LOCAL(m, kept);
@@ -128,7 +128,7 @@ static void NothingMovesInANoCollectScope(tenure_mutator* m) {
   const tenure_no_collect_scope inner = tenure_no_collect_begin(m);
   CHECK(AreCells(MakeCells(m, 5000), 5000));
   tenure_no_collect_end(m, inner);
-  CHECK(!tenure_collect(m, TENURE_MAJOR) && Collections() == 0 && AreCells(raw, 3));
+  CHECK(!tenure_collect(m, TENURE_COLLECT_MAJOR) && Collections() == 0 && AreCells(raw, 3));
   tenure_no_collect_end(m, outer);
   CHECK(LiveBytes(m) == 0);
 }

@@ -127,7 +127,7 @@ using RehearsalTest = HeapTest;
 
 TEST_F(RehearsalTest, MarkSweepReportsMissedBarriersOfAHostThatClaimsThem) {
   for (const bool uses_barriers : {true, false}) {
-    Mutator& m = Start("mode=marksweep,check=1", {.uses_barriers = uses_barriers});
+    Mutator& m = Start("mode=marksweep,check=1", {.skips_barriers = !uses_barriers});
     Local holder(m, NewNode(m, 0));
     Local elder(m, NewNode(m, 1));
     StoreWithoutBarrier(holder->next, elder.get());

@@ -146,9 +146,9 @@ TEST_P(PageSizeTest, SmallestHeapWorksWithTheBiggestPages) {
   EXPECT_TRUE(IsSound(heap()));
 }
 
-const Host kNoBarriers = {.uses_barriers = false};
-const Host kNoMoves = {.tolerates_moves = false};
-const Host kNeither = {.uses_barriers = false, .tolerates_moves = false};
+const Host kNoBarriers = {.skips_barriers = true};
+const Host kNoMoves = {.forbids_moves = true};
+const Host kNeither = {.skips_barriers = true, .forbids_moves = true};
 
 TEST(HostTest, OptionsThatWouldCorruptItAreRefusedWithTheReason) {
   EXPECT_TRUE(

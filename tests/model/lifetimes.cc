@@ -168,10 +168,15 @@ bool ChangeExternalBytes(World& world) {
 bool ChangeLimit(World& world) {
   if (!world.plan().changes_limit) return false;
   // Near the limit, allocation hurries through the later phases.
+  const Phase first_phase = world.phase();
   if (world.choices().OneIn(4))
     world.StepTowards(world.choices().OneOf({Phase::kClearing, Phase::kSweeping}));
   world.CountOperation();
-  return world.SetLimit(world.choices().Between(kMiB, kHighestLimit));
+  const Phase phase = world.phase();
+  if (!world.SetLimit(world.choices().Between(kMiB, kHighestLimit))) return false;
+  if (phase == first_phase) return true;
+  world.CountInPhase("change the limit", phase);
+  return false;  // Or it would count for the first phase too.
 }
 
 void SetLimitCallback(World& world) { world.heap().SetLimitCallback(OnLimit, &world); }

@@ -70,8 +70,8 @@ void ChooseSurroundings(Plan& plan, Choices& choices) {
   const Mode mode =
       choices.OneOf({Mode::kGenerational, Mode::kGenerational, Mode::kSemispace, Mode::kMarkSweep});
   plan.options.mode = mode;
-  plan.host.uses_barriers = mode == Mode::kGenerational || !choices.OneIn(3);
-  plan.host.tolerates_moves = mode != Mode::kMarkSweep || !choices.OneIn(3);
+  plan.host.skips_barriers = mode != Mode::kGenerational && choices.OneIn(3);
+  plan.host.forbids_moves = mode == Mode::kMarkSweep && choices.OneIn(3);
   plan.encoding = ChooseEncoding(choices);
   plan.host.reference_tags = plan.encoding.tags;
 
@@ -82,7 +82,7 @@ void ChooseSurroundings(Plan& plan, Choices& choices) {
 
 void ChoosePauses(Plan& plan, Choices& choices) {
   plan.environment.counts_time = true;
-  if (!plan.host.uses_barriers || plan.options.mode == Mode::kSemispace) return;
+  if (plan.host.skips_barriers || plan.options.mode == Mode::kSemispace) return;
   if (choices.OneIn(6)) return;
   // A short target caps eden, which then cannot be outgrown.
   plan.options.pause_target = std::chrono::microseconds(plan.style == Style::kOutgrow
@@ -173,7 +173,7 @@ std::string Describe(const Plan& plan) {
   for (const Feature& feature : FeaturesOf(plan)) {
     if (feature.present) absl::StrAppend(&text, "; ", feature.name);
   }
-  if (!plan.host.uses_barriers) text += "; no barriers";
+  if (plan.host.skips_barriers) text += "; no barriers";
   if (!plan.replays()) text += "; it depends on the timing of threads, so try it several times";
   return text;
 }

@@ -64,7 +64,7 @@ void Copy(World& world, const Slice& to, Word from, const Cell* cells) {
   std::memmove(to.node->cells.data() + to.begin, cells, to.words * sizeof(Cell));
   const Word address = to.node->AddressOf(to.begin);
   const std::vector<Use>& element = to.node->shape->element;
-  if (!world.plan().host.uses_barriers) {
+  if (world.plan().host.skips_barriers) {
     std::memmove(As(address), As(from), to.words * kWordBytes);
   } else if (element.size() == 1) {
     WithKind(KindOf(element[0]), 0, [&]<class V>(V /*unused*/) {
@@ -86,7 +86,7 @@ void StoreTraced(World& world, const Node& owner, Word slot, SlotKind kind, cons
   world.CountOperation();
   world.Count(kNativeToYoung, owner.space != Space::kYoung && value.target != nullptr &&
                                   value.target->space == Space::kYoung);
-  if (!world.plan().host.uses_barriers) return Poke(slot, value.word());
+  if (world.plan().host.skips_barriers) return Poke(slot, value.word());
   if (world.choices().OneIn(4)) {
     Poke(slot, value.word());
     return world.mutator().Retrace(As(owner.address));

@@ -186,7 +186,7 @@ void World::Store(Node& holder, size_t word, const Cell& value) {
     Count(kOldToYoung, holder.space == Space::kOld);
     Count(kLargeToYoung, holder.space == Space::kLarge);
   }
-  if (!plan_.host.uses_barriers) return Poke(holder.AddressOf(word), value.word());
+  if (plan_.host.skips_barriers) return Poke(holder.AddressOf(word), value.word());
   WithKind(KindOf(holder.shape->UseOf(word)), value.word(),
            [&]<class V>(V typed) { mutator_->StoreAt(As<V>(holder.AddressOf(word)), typed); });
 }

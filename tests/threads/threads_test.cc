@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <random>
 #include <set>
 #include <string>
@@ -88,6 +89,26 @@ TEST_P(SafepointTest, ACollectionWaitsForARunningMutator) {
   m.Safepoint();
   EXPECT_EQ(stats().major_collections, 1);
   EXPECT_TRUE(IsList(list, 10));
+}
+
+TEST_P(SafepointTest, ARootRangeOutlivesTheMutatorThatMadeIt) {
+  Mutator& m = Start();
+  Node* stack[1] = {};
+  Node** top = std::end(stack);
+  std::optional<RootRange<Node*>> fiber;
+  {
+    const Worker maker(heap(), [&](Mutator& other) {
+      fiber.emplace(other, "fiber", stack, &top);
+      stack[0] = NewList(other, 10);
+      fiber->Suspend();
+    });
+  }
+  m.Collect();
+  fiber->Resume();
+  EXPECT_TRUE(IsList(stack[0], 10));
+  fiber.reset();
+  m.Collect();
+  EXPECT_EQ(stats().live_bytes, 0);
 }
 
 TEST_P(SafepointTest, AllocationIsASafepoint) {

@@ -10,7 +10,7 @@ function(tenure_export_only_the_api target)
   foreach(header IN LISTS headers)
     file(READ "${header}" text)
     # Comments and attributes would hide the names.
-    string(REGEX REPLACE "//[^\n]*|\\[\\[[^]]*]] ?|alignas\\([^)]*\\) |TENURE_ABI_TAG " ""
+    string(REGEX REPLACE "//[^\n]*|\\[\\[[^]]*]] ?|alignas\\([^)]*\\) |TENURE_INTERNAL_ABI_TAG " ""
            text "${text}")
 
     # Members are indented, so a name on a line that is not belongs to a namespace.

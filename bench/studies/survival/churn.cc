@@ -1,6 +1,7 @@
 #include "bench/studies/survival/churn.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -74,6 +75,8 @@ struct Churn::OldSlots {
 absl::StatusOr<std::unique_ptr<Churn>> Churn::Create(const ChurnSpec& spec, Options options) {
   options.mode = spec.mode;
   options.nursery = spec.nursery_bytes;
+  // Marking in steps keeps what dies meanwhile, which would count as survival.
+  options.pause_target = options.pause_target.value_or(std::chrono::nanoseconds(0));
   if (spec.mode == Mode::kMarkSweep) {
     options.nursery.reset();
     options.heap_limit = options.heap_limit.value_or(

@@ -43,11 +43,12 @@ TENURE_INTERNAL_INLINE TENURE_INTERNAL_NODISCARD void* tenure_allocate(tenure_mu
                                                                        size_t length);
 
 typedef enum tenure_collection {
-  TENURE_MINOR,  // The nursery alone. In the modes that have none, the same as TENURE_MAJOR.
-  TENURE_MAJOR,  // The whole heap. Idle memory then goes back to the OS.
+  TENURE_COLLECT_MINOR,  // The nursery alone. In the modes that have none, the same as
+                         // TENURE_COLLECT_MAJOR.
+  TENURE_COLLECT_MAJOR,  // The whole heap. Idle memory then goes back to the OS.
   // Begins a major collection, unless one is under way, and leaves the work to later allocations
-  // and to tenure_collect_for. With `pause_target=off`, the same as TENURE_MAJOR.
-  TENURE_INCREMENTAL
+  // and to tenure_collect_for. With `pause_target=off`, the same as TENURE_COLLECT_MAJOR.
+  TENURE_COLLECT_INCREMENTAL
 } tenure_collection;
 
 // Collects now. Inside a no-collect scope it does nothing and returns false.

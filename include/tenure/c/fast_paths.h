@@ -16,6 +16,8 @@ TENURE_INTERNAL_BEGIN
 #define TENURE_FAST_PATHS_VERSION 1
 
 typedef struct tenure_fast_paths {
+  uint32_t struct_bytes;  // As this library has it. Members are only ever added at the end.
+
   // Allocation, of a type that is not `non_moving` and has no release hook, with a payload of at
   // most `max_inline_payload_bytes`. Anything else calls allocate_slow.
   //
@@ -62,6 +64,12 @@ typedef struct tenure_fast_paths {
   //   if the byte at stop_requested_offset is not 0: safepoint_slow(...)
   uint32_t stop_requested_offset;
 
+  // A read of a weak slot, whose value becomes `cleared` when its target dies.
+  //
+  //   if the byte at weak_may_dangle_offset is not 0: return load_weak_slow(...)
+  //   read the slot
+  uint32_t weak_may_dangle_offset;
+
   // May collect, and returns null when the heap is full. The object starts as a copy of the
   // `fixed_bytes` at `fields`, whose references survive; all the rest, or with null all, is zero.
   // Later writes of references need the barrier.
@@ -71,6 +79,9 @@ typedef struct tenure_fast_paths {
                      const void* carded);
   void (*push_slow)(tenure_mutator* m, uint64_t word, tenure_slot_kind kind);
   void (*safepoint_slow)(tenure_mutator* m);  // May collect.
+  // Never collects.
+  uint64_t (*load_weak_slow)(tenure_mutator* m, void* slot, uint64_t cleared,
+                             tenure_slot_kind kind);
 } tenure_fast_paths;
 
 // Pass the version that the JIT was written for. Returns null if this library's paths differ from

@@ -12,8 +12,9 @@
 // NOLINTBEGIN(readability-identifier-naming)
 TENURE_INTERNAL_BEGIN
 
+// Later versions may add codes, for new kinds of failure.
 typedef enum tenure_error_code {
-  TENURE_ERROR_REFUSED = 1,  // An option, a declaration or a request is wrong.
+  TENURE_ERROR_REFUSED = 1,  // An option, a declaration or a request is wrong, or a file failed.
   TENURE_ERROR_EXHAUSTED     // There is not enough memory, address space or type ids.
 } tenure_error_code;
 
@@ -31,10 +32,10 @@ typedef struct tenure_reference_tag {
 } tenure_reference_tag;
 
 // Facts about the embedder's code. The default mode follows them, and options that conflict with
-// them are refused. A member that is left zero promises nothing.
+// them are refused. All zero is a program that keeps both rules and has no tags.
 typedef struct tenure_host {
-  bool uses_barriers;    // Every store of a reference into an object goes through store.h.
-  bool tolerates_moves;  // Every reference held across an allocation is in a root.
+  bool skips_barriers;  // Some store of a reference into an object bypasses store.h.
+  bool forbids_moves;   // Some raw pointer is held across an allocation.
   const tenure_reference_tag* reference_tags;
   size_t reference_tag_count;  // At most 8.
 } tenure_host;
@@ -56,8 +57,8 @@ tenure_type_id tenure_internal_register(tenure_heap* heap, const tenure_type_spe
                                         size_t type_bytes, size_t field_bytes, tenure_error* error);
 void tenure_internal_heap_stats(const tenure_heap* heap, tenure_stats* stats, size_t stats_bytes);
 
-// `options` is null or a string such as "heap_limit=64M,mode=semispace". A null `host` uses
-// barriers, tolerates moves and has no tags. Returns null on failure.
+// `options` is null or a string such as "heap_limit=64M,mode=semispace". A null `host` is the
+// same as one of zeroes. Returns null on failure.
 TENURE_INTERNAL_INLINE TENURE_INTERNAL_NODISCARD tenure_heap* tenure_heap_create(
     const char* options, const tenure_host* host, tenure_error* error) {
   return tenure_internal_heap_create(options, false, host, sizeof(*host),
@@ -95,12 +96,13 @@ tenure_callback_id tenure_add_root_callback(tenure_heap* heap, const char* name,
 tenure_callback_id tenure_add_after_trace_callback(tenure_heap* heap,
                                                    tenure_after_trace_callback callback,
                                                    void* context);
+// An id that the heap does not have stops the program, as does a call from inside a callback.
 void tenure_remove_callback(tenure_heap* heap, tenure_callback_id id);
 
 // Runs on the allocating thread, outside any collection, when an allocation of `bytes` is about to
 // fail. It may store, change roots and set the limit, but not allocate, collect or longjmp.
 // Returning true collects and tries again, and calls it again for as long as that frees memory or
-// raises the limit.
+// raises the limit. Other mutators may be stopped meanwhile, so it must not wait for one.
 typedef bool (*tenure_limit_callback)(tenure_heap* heap, size_t bytes, void* context);
 
 // Replaces the callback. Null removes it.

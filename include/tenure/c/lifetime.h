@@ -11,6 +11,7 @@ TENURE_INTERNAL_BEGIN
 // It may collect: a young object is first moved. That fails, with null, inside a no-collect scope
 // or when the heap is full.
 TENURE_INTERNAL_NODISCARD void* tenure_pin(tenure_mutator* m, const void* object);
+// An object that is not pinned stops the program.
 void tenure_unpin(tenure_mutator* m, const void* object);
 
 // Counts native memory that heap objects own towards the next collection, though not towards the

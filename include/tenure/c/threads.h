@@ -15,7 +15,8 @@ TENURE_INTERNAL_BEGIN
 TENURE_INTERNAL_NODISCARD tenure_mutator* tenure_attach(tenure_heap* heap, tenure_error* error);
 
 // Ends a mutator that tenure_attach returned, before its heap is destroyed. Its locals and scopes
-// must have ended. Never collects. Null is ignored.
+// must have ended; handles and root ranges belong to the heap, and stay. Never collects. Null is
+// ignored.
 void tenure_detach(tenure_mutator* m);
 
 // Between these, other threads collect without waiting for this one, so raw pointers go stale. The

@@ -1,8 +1,9 @@
 // What the collector hands to an embedder's callbacks.
 //
-// Every callback here runs on the collecting thread while the mutator is stopped, and may run more
-// than once in a collection. It must not allocate from the heap, store through the mutator, add
-// roots, collect or longjmp.
+// Callbacks run one at a time while every mutator is stopped, and may run more than once in a
+// collection. They run on the collecting thread, except that with `gc_threads` a trace callback may
+// run on a helper. They must not allocate from the heap, store through a mutator, add roots,
+// collect or longjmp.
 #ifndef TENURE_C_TRACER_H_
 #define TENURE_C_TRACER_H_
 
@@ -25,8 +26,9 @@ void tenure_visit_interior(tenure_tracer* tracer, tenure_slot base, tenure_slot 
 
 // When a weak reference to an object that only a finalizer can reach is cleared.
 typedef enum tenure_clear {
-  TENURE_BEFORE_REVIVAL,  // The finalizer finds it cleared, as with Java's and Lua's weak values.
-  TENURE_AFTER_REVIVAL    // It holds until the object is really freed.
+  TENURE_CLEAR_BEFORE_REVIVAL,  // The finalizer finds it cleared, as with Java's and Lua's weak
+                                // values.
+  TENURE_CLEAR_AFTER_REVIVAL    // It holds until the object is really freed.
 } tenure_clear;
 
 // Weak slots are written later in the collection, so they cannot be the callback's variables. A
@@ -62,8 +64,9 @@ typedef void (*tenure_trace_callback)(void* object, tenure_tracer* tracer, void*
 
 // Frees what a dead object owns, and returns how many of the bytes given to
 // tenure_add_external_bytes that was. It runs once for each object, at the latest when the heap is
-// destroyed, and on the fields given for an allocation that fails. It may read `object` alone, and
-// may release handles and root ranges.
+// destroyed, and on the fields given for an allocation that fails, so add their bytes before
+// allocating. It may read `object` alone, and may release handles and root ranges through any
+// mutator of the heap.
 typedef size_t (*tenure_release_callback)(void* object, void* context);
 
 // Reports roots. It may read native memory, but must not follow a reference.

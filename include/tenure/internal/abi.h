@@ -5,9 +5,9 @@
 // libstdc++'s debug mode lays out containers differently. The tag changes the names of functions
 // that take a struct with one in it.
 #ifdef _GLIBCXX_DEBUG
-#define TENURE_ABI_TAG [[gnu::abi_tag("built_with_GLIBCXX_DEBUG")]]
+#define TENURE_INTERNAL_ABI_TAG [[gnu::abi_tag("built_with_GLIBCXX_DEBUG")]]
 #else
-#define TENURE_ABI_TAG
+#define TENURE_INTERNAL_ABI_TAG
 #endif
 
 #endif  // TENURE_INTERNAL_ABI_H_
