@@ -77,7 +77,7 @@ size_t CardTable::ForEachDirty(int level, size_t group, Function function) {
       const bool* ahead =
           levels_[0] + (group * kCardGroup + indices[i + kGroupsAhead]) * kCardGroup;
       for (size_t line = 0; line < kCardGroup; line += kCacheLineBytes)
-        __builtin_prefetch(ahead + line);
+        Prefetch(AddressOf(ahead + line));
     }
     function(group * kCardGroup + indices[i]);
   }
@@ -97,7 +97,7 @@ size_t CardTable::TakeDirty(absl::FunctionRef<void(std::span<const Range>)> scan
       if (size != first && batch[size - 1].end() == begin) {
         batch[size - 1].bytes += kCardBytes;
       } else {
-        __builtin_prefetch(At(begin), 1);
+        PrefetchForWriting(begin);
         batch[size++] = {begin, kCardBytes};
       }
     });

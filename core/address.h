@@ -33,6 +33,15 @@ T* At(Address address) {
 
 inline Address AddressOf(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
+// GCC deletes a call to a function that only prefetches. The empty `asm` is an effect that it
+// keeps.
+template <bool kForWriting = false>
+[[gnu::always_inline]] inline void Prefetch(Address address) {
+  __builtin_prefetch(At<void>(address), kForWriting ? 1 : 0);
+  asm volatile("");
+}
+[[gnu::always_inline]] inline void PrefetchForWriting(Address address) { Prefetch<true>(address); }
+
 struct Range {
   Address begin = 0;
   size_t bytes = 0;

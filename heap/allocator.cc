@@ -297,7 +297,7 @@ Allocator::Result Allocator::TryOld(const Request& request) {
     // Inline allocation prefetches only what lies further on.
     for (size_t offset = 0; offset < std::min(run.bytes, kAllocationPrefetchBytes);
          offset += kCacheLineBytes) {
-      __builtin_prefetch(At(run.begin + offset), 1);
+      PrefetchForWriting(run.begin + offset);
     }
   }
   if (Object::StartingAt(run.begin).reference() % request.spec.alignment != 0) {

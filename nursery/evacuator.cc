@@ -49,7 +49,7 @@ constexpr size_t kLookAheadFromBytes = kMiB;
   } else {
     free_ = start + bytes;
   }
-  __builtin_prefetch(At(start + kCopyPrefetchBytes), 1);
+  PrefetchForWriting(start + kCopyPrefetchBytes);
   CopyObject(At(start), At(object.start()), bytes / kWordBytes);
   const Object copy = Object::StartingAt(start);
   object.ForwardTo(copy);
@@ -123,7 +123,7 @@ void Evacuator::PrefetchChildren(Address copies) const {
   for (Address word = copies; word < copies + kLookAheadBytes; word += kWordBytes) {
     const Address child = *At(word) & kAddressBits;
     const Address is_child = 0 - Address{from_space.Contains(child)};
-    __builtin_prefetch(At(word + ((child - kWordBytes - word) & is_child)), 1);
+    PrefetchForWriting(word + ((child - kWordBytes - word) & is_child));
   }
 }
 

@@ -82,7 +82,7 @@ void Backlog::Scan(size_t budget_bytes) {
     const Range cards = dirty_.Pop();
     budget_bytes = Excess(budget_bytes, cards.bytes + kRangeCostBytes);
     if (!MayBeScanned(cards)) continue;
-    __builtin_prefetch(At(cards.begin));
+    Prefetch(cards.begin);
     batch[count++] = cards;
   }
   scanner.Scan({batch.data(), count});

@@ -1,8 +1,9 @@
 // The marker's inner loop.
 //
 // Objects that were allocated or copied together tend to be linked, and a depth-first walk of those
-// runs along memory with predictable branches. Only a jump to somewhere else goes through a short
-// queue, which gives its prefetch time to land.
+// runs along memory with predictable branches. Objects that touch form a streak, whose bits are set
+// together. Only a jump to somewhere else goes through a short queue, which gives its prefetch time
+// to land.
 #ifndef TENURE_OLDGEN_DRAINER_H_
 #define TENURE_OLDGEN_DRAINER_H_
 
@@ -10,6 +11,7 @@
 #include <utility>
 
 #include "core/address.h"
+#include "core/bitmap.h"
 #include "core/encoding.h"
 #include "core/object.h"
 #include "core/slots.h"
@@ -37,64 +39,101 @@ class Drainer {
       Address reference = 0;
       if (top_ != worker_.stack_) [[likely]] {
         reference = *--top_;
-        if (!IsNear(last, reference)) {
-          __builtin_prefetch(At(reference - kWordBytes));
-          marks_.Prefetch(BitOf(reference));
+        if (!IsNear(last, reference)) [[unlikely]] {
+          Prefetch(reference - kWordBytes);
+          marks_.PrefetchBit(BitOf(reference));
           Address& entry = queue[entered++ % kQueueLength];
           std::swap(entry, reference);
           if (entered - left <= kQueueLength) continue;
           ++left;
+          to_next_walk_ = queue[left % kQueueLength] - reference;
         }
       } else if (entered != left) {
         reference = queue[left++ % kQueueLength];
+        to_next_walk_ = entered != left ? queue[left % kQueueLength] - reference : 0;
       } else {
         break;
       }
 
-      if (marks_.Test(BitOf(reference))) continue;
-      Stream(std::exchange(last, reference), reference);
+      if (marks_.Test(BitOf(reference)) || streak_.Contains(reference)) continue;
       const Object object = Object::FromReference(reference);
       const Word header = Marks::HeaderOf(object);
-      bytes += header & kHeaderSizeMask;
-      marks_.Set(BitOf(reference), (header & kHeaderSizeMask) / kWordBytes);
-      const Shape& shape = shapes[static_cast<TypeId>(header >> kHeaderTypeShift)];
-      if (!VisitShape(shape, object, *this)) [[unlikely]] {
+      const size_t size = header & kHeaderSizeMask;
+      bytes += size;
+      Blacken(std::exchange(last, reference), {reference, size});
+      // An object has fewer slots than words, so one test covers all its pushes.
+      if (AddressOf(top_) + size > AddressOf(worker_.stack_end_) ||
+          !VisitShape(shapes[static_cast<TypeId>(header >> kHeaderTypeShift)], object, *this))
+          [[unlikely]] {
+        EndStreak();
         worker_.top_ = top_;
         worker_.VisitGeneral(object);
         top_ = worker_.top_;
       }
     }
+    EndStreak();
     // The next call then goes on exactly from here. Draining the queue would scatter the walk.
-    while (entered != left) worker_.Push(queue[--entered % kQueueLength], old_, top_);
-    worker_.last_scanned_ = last;
     worker_.top_ = top_;
+    while (entered != left) worker_.Grey(queue[--entered % kQueueLength]);
+    worker_.last_scanned_ = last;
     return bytes;
   }
 
-  [[gnu::always_inline]] void Pointer(const Word* slot) { worker_.Push(*slot, old_, top_); }
+  [[gnu::always_inline]] void Pointer(const Word* slot) { Push(*slot); }
   [[gnu::always_inline]] void Tagged(const Word* slot) {
-    worker_.Push(worker_.encoding_.Decode(*slot, SlotKind::kTagged), old_, top_);
+    Push(worker_.encoding_.Decode(*slot, SlotKind::kTagged));
   }
 
  private:
   size_t BitOf(Address reference) const { return (reference - old_.begin) / kWordBytes; }
 
-  // Prefetches ahead of a walk along memory, in whichever direction it goes.
-  [[gnu::always_inline]] void Stream(Address last, Address reference) {
-    if (!IsNear(last, reference)) {
-      steps_along_ = 0;
-      return;
+  [[gnu::always_inline]] void Push(Address reference) {
+    if (old_.Contains(reference)) {
+      *top_++ = reference;
+    } else if (reference != 0 && worker_.large_extent_.Contains(reference)) [[unlikely]] {
+      worker_.GreyLarge(Object::FromReference(reference));
     }
-    const Address step = reference > last ? kCacheLineBytes : 0 - kCacheLineBytes;
-    __builtin_prefetch(At(reference + step * kStreamLines));
+  }
+
+  // `object` begins at its reference, as the streak does.
+  [[gnu::always_inline]] void Blacken(Address last, Range object) {
+    if (object.end() == streak_.begin) {
+      streak_ = {object.begin, streak_.bytes + object.bytes};
+      return Stream(object.begin, 0 - kCacheLineBytes);
+    }
+    if (object.begin == streak_.end()) {
+      streak_.bytes += object.bytes;
+      return Stream(object.begin, kCacheLineBytes);
+    }
+    EndStreak();
+    streak_ = object;
+    if (IsNear(last, object.begin)) {
+      Stream(object.begin, object.begin > last ? kCacheLineBytes : 0 - kCacheLineBytes);
+    } else {
+      steps_along_ = 0;
+    }
+  }
+
+  [[gnu::always_inline]] void EndStreak() {
+    if (!streak_.empty()) marks_.Set(BitOf(streak_.begin), streak_.bytes / kWordBytes);
+    streak_.bytes = 0;
+  }
+
+  // Prefetches ahead of a walk along memory, in whichever direction it goes. The next walk in the
+  // queue is likely to be of the same shape, so its memory is fetched in step with this one.
+  [[gnu::always_inline]] void Stream(Address reference, Address step) {
+    Prefetch(reference + step * kStreamLines);
+    Prefetch(reference + to_next_walk_);
     if (++steps_along_ == 2) [[unlikely]] {
-      for (size_t line = 1; line < kStreamLines; ++line)
-        __builtin_prefetch(At(reference + step * line));
+      const Address bitmap_line = step * Bitmap::kBitsPerWord;
+      marks_.PrefetchBit(BitOf(reference + bitmap_line));
+      marks_.PrefetchBit(BitOf(reference + 2 * bitmap_line));
+      for (size_t line = 1; line < kStreamLines; ++line) Prefetch(reference + step * line);
     }
   }
   static bool IsNear(Address a, Address b) { return a - b + kNearBytes <= 2 * kNearBytes; }
 
-  static constexpr size_t kStreamLines = 24;
+  static constexpr size_t kStreamLines = 8;
   static constexpr size_t kQueueLength = 16;
   static constexpr size_t kNearBytes = kKiB;
 
@@ -102,7 +141,9 @@ class Drainer {
   Marks& marks_;
   const Range old_;
   Address* top_;
+  Range streak_;  // Scanned, and not yet in the bitmap.
   size_t steps_along_ = 0;
+  Address to_next_walk_ = 0;
 };
 
 }  // namespace tenure::internal

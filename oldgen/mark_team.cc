@@ -25,7 +25,7 @@ class SharedMarks {
   explicit SharedMarks(Bitmap bitmap) : bitmap_(bitmap) {}
 
   static Word HeaderOf(Object object) { return object.shared_header(); }
-  void Prefetch(size_t bit) const { __builtin_prefetch(bitmap_.words() + bit / 64, 1); }
+  void PrefetchBit(size_t bit) const { PrefetchForWriting(AddressOf(bitmap_.words()) + bit / 8); }
   bool Test(size_t bit) const {
     const Word word = bitmap_.LoadShared(bit / 64) | (bit / 64 == index_ ? pending_ : 0);
     return (word >> bit % 64 & 1) != 0;
@@ -89,10 +89,8 @@ class MarkTeam::Worker {
     marker_.small_bytes_ += marked_bytes_;
   }
 
-  void Pointer(const Word* slot) { Push(*slot, old_references_, top_); }
-  void Tagged(const Word* slot) {
-    Push(encoding_.Decode(*slot, SlotKind::kTagged), old_references_, top_);
-  }
+  void Pointer(const Word* slot) { Grey(*slot); }
+  void Tagged(const Word* slot) { Grey(encoding_.Decode(*slot, SlotKind::kTagged)); }
 
  private:
   friend class Drainer<Worker, SharedMarks>;
@@ -109,21 +107,19 @@ class MarkTeam::Worker {
     return bytes;
   }
 
-  [[gnu::always_inline]] void Push(Address reference, Range old_references, Address*& top) {
-    if (old_references.Contains(reference)) {
-      if (top == stack_ + kStackEntries) [[unlikely]] {
-        top = Give(top, kStackEntries / 2);
-      }
-      *top++ = reference;
+  void Grey(Address reference) {
+    if (old_references_.Contains(reference)) {
+      if (top_ == stack_end_) top_ = Give(top_, kStackEntries / 2);
+      *top_++ = reference;
     } else if (reference != 0 && large_extent_.Contains(reference)) {
-      GreyLarge(reference);
+      GreyLarge(Object::FromReference(reference));
     }
   }
 
-  [[gnu::noinline]] void GreyLarge(Address reference) {
-    if (marker_.IsLive(reference)) return;
+  [[gnu::noinline, gnu::cold]] void GreyLarge(Object object) {
+    if (marker_.IsLive(object.reference())) return;
     const std::lock_guard lock(team_.mutex_);
-    marker_.Grey(reference);
+    marker_.Grey(object.reference());
   }
 
   // The header of an object with a trace callback may be written, so it is read under the mutex.
@@ -176,6 +172,7 @@ class MarkTeam::Worker {
   const Range old_references_;
   const Range large_extent_;
   Address stack_[kStackEntries];
+  Address* const stack_end_ = stack_ + kStackEntries;
   Address* top_ = stack_;
   Address last_scanned_ = 0;
   size_t marked_bytes_ = 0;

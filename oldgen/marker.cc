@@ -9,7 +9,7 @@ namespace {
 
 struct SoleMarks {
   static Word HeaderOf(Object object) { return object.header(); }
-  void Prefetch(size_t bit) const { __builtin_prefetch(words + bit / 64, 1); }
+  void PrefetchBit(size_t bit) const { PrefetchForWriting(AddressOf(words) + bit / 8); }
   bool Test(size_t bit) const { return Bitmap(words).Test(bit); }
   [[gnu::always_inline]] void Set(size_t bit, size_t count) const {
     if (count >= 64) [[unlikely]] {

@@ -60,7 +60,16 @@ class Marker {
   }
 
   // Ignores a reference to anything but a non-moving object.
-  [[gnu::always_inline]] void Grey(Address reference) { Push(reference, old_references_, top_); }
+  [[gnu::always_inline]] void Grey(Address reference) {
+    if (old_references_.Contains(reference)) {
+      if (top_ == stack_end_) [[unlikely]] {
+        return NoteOverflow(Object::FromReference(reference));
+      }
+      *top_++ = reference;
+    } else if (reference != 0 && large_extent_.Contains(reference)) {
+      GreyLarge(Object::FromReference(reference));
+    }
+  }
 
   // The marker is its own visitor.
   void Pointer(const Word* slot) { Grey(*slot); }
@@ -83,17 +92,6 @@ class Marker {
   void VisitGeneral(Object object) { VisitAnyObject(types_, object, *this); }
   bool Defer(const WeakEdge& edge);
 
-  [[gnu::always_inline]] void Push(Address reference, Range old_references, Address*& top) {
-    if (old_references.Contains(reference)) {
-      if (top == stack_end_) [[unlikely]] {
-        return NoteOverflow(Object::FromReference(reference));
-      }
-      *top++ = reference;
-    } else if (reference != 0 && large_extent_.Contains(reference)) {
-      GreyLarge(Object::FromReference(reference));
-    }
-  }
-
   void DrainStack(Marker& visitor, size_t stop_at_bytes);
   template <class Visitor>
   void DrainStack(Visitor& visitor, size_t stop_at_bytes);
@@ -110,7 +108,7 @@ class Marker {
     VisitObject(types_, object, visitor);
   }
 
-  void GreyLarge(Object object);
+  [[gnu::cold]] void GreyLarge(Object object);
   Chunk TakeLargeChunk();
   void NoteOverflow(Object object);
   Range TakeOverflowedBlock();

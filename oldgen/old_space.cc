@@ -99,6 +99,9 @@ void OldSpace::Retire(SizeClass size_class, Range filled) {
   used_.SetRange(begin, end);
   starts_.ClearRange(begin, end);
   starts_.Set(begin);
+  // The next run is likely to follow.
+  for (const Bitmap bitmap : {used_, starts_})
+    PrefetchForWriting(AddressOf(bitmap.words()) + end / 8 + kCacheLineBytes);
 }
 
 void OldSpace::Lease(SizeClass size_class, Range run) {
@@ -187,7 +190,7 @@ size_t OldSpace::StartOfObjectAt(size_t bit) {
   size_t start = index * kBits + std::bit_width(known) - 1;
   // Each header leads to the next, so their cache misses would otherwise come one at a time.
   for (Address line = AddressOfBit(start); line < AddressOfBit(bit); line += kCacheLineBytes) {
-    __builtin_prefetch(At(line));
+    Prefetch(line);
   }
   while (true) {
     const size_t next = start + Object::StartingAt(AddressOfBit(start)).small_bytes() / kWordBytes;

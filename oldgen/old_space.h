@@ -108,9 +108,9 @@ class OldSpace {
 
   // What finding the objects at `address` reads, other than the memory there.
   void PrefetchAround(Address address) const {
-    __builtin_prefetch(At(address - kCacheLineBytes));
+    Prefetch(address - kCacheLineBytes);
     for (const Bitmap bitmap : {used_, starts_}) {
-      __builtin_prefetch(bitmap.words() + BitOf(address) / Bitmap::kBitsPerWord);
+      Prefetch(AddressOf(bitmap.words() + BitOf(address) / Bitmap::kBitsPerWord));
     }
   }
 
@@ -130,7 +130,7 @@ class OldSpace {
  private:
   static constexpr size_t kNoBlock = ~size_t{0};
   // Finding the object on a card walks no further than one run.
-  static constexpr size_t kRunBytes = 4 * kKiB;
+  static constexpr size_t kRunBytes = 16 * kKiB;
 
   struct Cursor {
     Address free = 0;  // The rest of the current hole.
