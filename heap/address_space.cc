@@ -7,6 +7,7 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "barrier/card_set.h"
 #include "barrier/card_table.h"
 #include "core/machine.h"
 #include "core/type_table.h"
@@ -87,6 +88,7 @@ bool ReserveTables(AddressSpace& space, const Options& options, const Environmen
       {&space.large_tables,
        LargeSpace::TableBytes(tenured, Pages(environment.page_bytes).page_bytes())},
       {&space.marker_table, Marker::TableBytes(tenured)},
+      {&space.backlog_table, CardSet::TableBytes(tenured)},
       {&space.locals.begin, space.locals.bytes},
       {&space.mark_stack.begin, space.mark_stack.bytes},
       {&space.promotion_queue.memory.begin, space.promotion_queue.memory.bytes},

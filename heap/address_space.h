@@ -33,6 +33,7 @@ struct AddressSpace {
   Address old_tables = 0;
   Address large_tables = 0;
   Address marker_table = 0;
+  Address backlog_table = 0;
   Range locals = {};
   Range mark_stack = {};
   Promoter::Queue promotion_queue = {};

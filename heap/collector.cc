@@ -118,7 +118,7 @@ void Collector::Plan() {
   // The smallest eden that is worth having, with its halves and its reserve.
   const size_t nursery_bytes =
       heap_.spaces.mode == Mode::kGenerational
-          ? 3 * std::min({heap_.policy.room_bytes() / 32, heap_.pacer.eden_cap(), 2 * kMiB})
+          ? 3 * std::min({heap_.policy.room_bytes() / 32, heap_.policy.eden_bytes(), 2 * kMiB})
           : 0;
   const size_t usable_bytes =
       Excess(budget.limit(), budget.held_back() + nursery_bytes + heap_.spaces.fixed_bytes);
@@ -178,7 +178,8 @@ void Collector::EvacuateNursery(Evacuation kind) {
         {.eden_bytes = nursery.eden().used().bytes,
          .eden_survivor_bytes = counts.kept_young_bytes + counts.promoted_bytes - counts.aged_bytes,
          .aged_bytes = nursery.survivors().used().bytes,
-         .aged_survivor_bytes = counts.aged_bytes});
+         .aged_survivor_bytes = counts.aged_bytes,
+         .starves_program = heap_.pacer.is_in_debt()});
   }
   nursery.Flip();
 }

@@ -51,7 +51,7 @@ void EdenTuner::AfterMinor(const MinorOutcome& outcome, size_t max_bytes) {
       return;
     }
     high_streak_bytes_ += outcome.eden_bytes;
-    if (high_streak_bytes_ < patience_bytes_) return;
+    if (high_streak_bytes_ < patience_bytes_ && !outcome.starves_program) return;
     old_period_ = std::clamp(2 * old_period_, kFirstOldPeriodBytes, kLongestOldPeriodBytes);
     old_bytes_left_ = old_period_;
     return;

@@ -18,6 +18,7 @@ struct MinorOutcome {
   size_t eden_survivor_bytes;
   size_t aged_bytes;  // Survivors of the collection before, and how many survived again.
   size_t aged_survivor_bytes;
+  bool starves_program;  // Pauses have been taking more than their share of the time.
 };
 
 // Ageing pays while it lets a fair share of the survivors die young. Otherwise it only copies them

@@ -9,10 +9,11 @@ namespace tenure::internal {
 namespace {
 
 // Pauses may take half of the time, after a burst of this many targets. In a window of twenty
-// targets, that leaves the program 35%.
-constexpr int kBurstTargets = 3;
+// targets, that leaves the program 35% even if a debt of one target follows.
+constexpr int kBurstTargets = 2;
 constexpr int kAttemptsPerDoubling = 8;
 constexpr int kShortMinorsToGrow = 32;
+constexpr Duration kSliceOverrun = std::chrono::microseconds(300);
 constexpr size_t kLeastEdenCap = 64 * kKiB;
 
 // What can be copied in half of the target, at a byte a nanosecond. A long target can bet on lower
@@ -58,7 +59,11 @@ void Pacer::EndPause() {
   credit_ = std::max(credit_ - (last_pause_end_ - pause_start_) / 2, -target_);
 }
 
-Slice Pacer::RestOfPause() { return {clock_, pause_start_ + target_ * 7 / 10, quantum_bytes_}; }
+// What runs past a slice's end is a quantum and some page faults, however long the target is.
+Slice Pacer::RestOfPause() {
+  const Duration margin = std::min(target_ * 3 / 10, target_ / 16 + kSliceOverrun);
+  return {clock_, pause_start_ + target_ - margin, quantum_bytes_};
+}
 
 // Attempts that keep failing get longer, or a busy program could keep marking from ever ending.
 Slice Pacer::ExtendForAttempt(Slice slice) {
@@ -114,7 +119,7 @@ void Pacer::Replan() {
   const bool fits_burst = Duration(work_bytes / 2) < 2 * kBurstTargets * target_;
   const double growth = growth_per_traced_byte_.value_or(fits_burst ? 0.1 : 0.5);
   const size_t runway_bytes =
-      std::clamp(Scale(work_bytes, 1.25 * growth), free_bytes / 16, free_bytes / 4 * 3);
+      std::clamp(Scale(work_bytes, 1.25 * growth), free_bytes / 32, free_bytes / 4 * 3);
   start_bytes_ =
       has_runway_ ? std::min(trigger_bytes_, capacity_bytes() - runway_bytes) : trigger_bytes_;
 }

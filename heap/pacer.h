@@ -28,10 +28,14 @@ class Pacer {
   // The rest of the pause's allowance, or at least enough to try to end marking.
   Slice RestOfPause();
   Slice ExtendForAttempt(Slice slice);
-  bool HasTimeForAttempt(Slice slice) const { return slice.end - Now() >= target_ / 2; }
+  bool HasTimeForAttempt(Slice slice, bool needs_minor) const {
+    return slice.end - Now() >= (needs_minor ? target_ / 2 : target_ / 8);
+  }
   Slice SliceOf(Duration time);
   Slice Unlimited() { return {clock_}; }
 
+  // Whether pauses have had more than their share of the time.
+  bool is_in_debt() const { return credit_.count() < 0; }
   size_t eden_cap() const { return eden_cap_; }
   // At the end of a pause's collection of a full eden.
   void AfterMinor();

@@ -103,6 +103,7 @@ void Provisioner::ReleaseAll() {
   SizeNursery(SIZE_MAX);
   ReleaseIdle(0);
   spaces_.nursery.ReleaseUnused();
+  spaces_.backlog.Release(spaces_.tenured.pages());
 }
 
 }  // namespace tenure::internal

@@ -121,7 +121,7 @@ bool Scheduler::StepMarking(Slice slice) {
     const MarkPhase phase(heap_.timeline, heap_.stats);
     if (!cycle.Mark(slice)) return false;
     // An attempt to end cannot stop for its first part, so it needs a pause nearly to itself.
-    is_marker_dry_ = !heap_.pacer.HasTimeForAttempt(slice);
+    is_marker_dry_ = !heap_.pacer.HasTimeForAttempt(slice, has_young);
     if (is_marker_dry_) return false;
   }
   if (has_young) collector_.Minor(Cause::kMarking);

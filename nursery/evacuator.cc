@@ -63,6 +63,7 @@ class Evacuator::Visitor {
 
   static constexpr bool kReadsTargets = true;
   static bool Wants(Object /*holder*/) { return true; }
+  bool MayWant(Word word) const { return self_.cards_.young_filter().Passes(word); }
 
   [[gnu::always_inline]] void Pointer(Word* slot) {
     Address reference = *slot;

@@ -1,6 +1,5 @@
 #include "oldgen/backlog.h"
 
-#include <algorithm>
 #include <array>
 
 #include "core/slots.h"
@@ -17,6 +16,11 @@ class Backlog::Visitor {
 
   // The marker will read an unmarked holder afresh, if it ever reaches it.
   bool Wants(Object holder) const { return marker_.IsLive(holder.reference()); }
+  // Giving an ephemeron a marked key can bring to life a value that is on another card.
+  bool MayWant(Word word) const {
+    return marker_.deferred().has_owners() ||
+           marker_.MayBeUnmarked(word & encoding_.address_mask());
+  }
   void Pointer(const Word* slot) { Reach(*slot); }
   void Tagged(const Word* slot) { Reach(encoding_.Decode(*slot, SlotKind::kTagged)); }
   void Custom(Object object, const TypeSpec& spec) { marker_.Custom(object, spec); }
@@ -30,20 +34,9 @@ class Backlog::Visitor {
   const Encoding& encoding_;
 };
 
-void Backlog::Close() {
-  is_open_ = false;
-
-  dirty_.Clear();
-}
-
 void Backlog::AddCards(std::span<const Range> batch) {
   if (!is_open_) return;
-  for (const Range cards : batch) {
-    if (dirty_.Push(cards)) continue;
-    unlisted_ = unlisted_.empty() ? cards
-                                  : Range::Between(std::min(unlisted_.begin, cards.begin),
-                                                   std::max(unlisted_.end(), cards.end()));
-  }
+  for (const Range cards : batch) dirty_.Add(cards);
 }
 
 // Most stores are into objects that the marker has yet to read, and this is cheaper than finding
@@ -67,23 +60,15 @@ void Backlog::Scan(size_t budget_bytes) {
   constexpr size_t kBatchRanges = 128;
   Visitor visitor(*this);
   CardScanner scanner(types_, old_, large_, cards_.young_filter(), visitor);
-  if (dirty_.empty()) {
-    const Range part{unlisted_.begin, std::min(unlisted_.bytes, kCardBytes * kCardGroup)};
-    for (Address card = part.begin; card < part.end(); card += kCardBytes) {
-      const Range one[] = {{card, kCardBytes}};
-      scanner.Scan(one);
-    }
-    unlisted_ = Range::Between(part.end(), unlisted_.end());
-    return;
-  }
-  std::array<Range, kBatchRanges> batch;
+  std::array<Range, kBatchRanges + CardSet::kMostRanges> batch;
   size_t count = 0;
-  while (budget_bytes != 0 && count < batch.size() && !dirty_.empty()) {
-    const Range cards = dirty_.Pop();
-    budget_bytes = Excess(budget_bytes, cards.bytes + kRangeCostBytes);
-    if (!MayBeScanned(cards)) continue;
-    Prefetch(cards.begin);
-    batch[count++] = cards;
+  while (budget_bytes != 0 && count < kBatchRanges && !dirty_.empty()) {
+    dirty_.TakeSome([&](Range cards) {
+      budget_bytes = Excess(budget_bytes, cards.bytes + kRangeCostBytes);
+      if (!MayBeScanned(cards)) return;
+      Prefetch(cards.begin);
+      batch[count++] = cards;
+    });
   }
   scanner.Scan({batch.data(), count});
 }

@@ -5,10 +5,11 @@
 #include <cstddef>
 #include <span>
 
+#include "barrier/card_set.h"
 #include "barrier/card_table.h"
 #include "core/address.h"
 #include "core/encoding.h"
-#include "core/scratch_array.h"
+#include "core/pages.h"
 #include "core/type_table.h"
 #include "oldgen/large_space.h"
 #include "oldgen/marker.h"
@@ -19,22 +20,24 @@ namespace tenure::internal {
 class Backlog {
  public:
   Backlog(const TypeTable& types, const Encoding& encoding, OldSpace& old, const LargeSpace& large,
-          CardTable& cards, Marker& marker)
+          CardTable& cards, Marker& marker, CardSet dirty)
       : types_(types),
         encoding_(encoding),
         old_(old),
         large_(large),
         cards_(cards),
-        marker_(marker) {}
+        marker_(marker),
+        dirty_(dirty) {}
 
   // While it is closed, AddCards does nothing.
   void Open() { is_open_ = true; }
-  void Close();
+  void Close() { is_open_ = false; }  // Once it is empty.
+  void Release(const Pages& pages) const { dirty_.Release(pages); }
 
   // Cards that have just been cleaned.
   void AddCards(std::span<const Range> batch);
 
-  bool empty() const { return dirty_.empty() && unlisted_.empty(); }
+  bool empty() const { return dirty_.empty(); }
   // Greys what about `budget_bytes` of it points at. No run may be open.
   void Scan(size_t budget_bytes);
 
@@ -50,9 +53,7 @@ class Backlog {
   CardTable& cards_;
   Marker& marker_;
 
-  ScratchArray<Range> dirty_;
-  Range unlisted_;  // Covers the cards for which `dirty_` had no memory.
-
+  CardSet dirty_;
   bool is_open_ = false;
 };
 

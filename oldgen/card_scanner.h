@@ -16,8 +16,8 @@
 
 namespace tenure::internal {
 
-// Serves one pause. For `Visitor`, see core/slots.h; it also has `Wants(holder)`, and says
-// whether it `kReadsTargets`.
+// Serves one pause. For `Visitor`, see core/slots.h; it also has `Wants(holder)` and
+// `MayWant(word)`, and says whether it `kReadsTargets`.
 template <class Visitor>
 class CardScanner {
  public:
@@ -56,7 +56,21 @@ class CardScanner {
     if (spec.trace != nullptr) visitor_.Custom(object, spec);
   }
 
+  // Finding the objects on a card can take a long walk, and during a cycle most cards turn out to
+  // hold nothing of use. A native slot's card is the one with its owner's header.
+  bool MayMatter(Range dirty) const {
+    for (Address address = dirty.begin; address < dirty.end(); address += kWordBytes) {
+      if (!old_.IsUsed(address)) continue;
+      const Word word = *At(address);
+      if (visitor_.MayWant(word)) return true;
+      const Shape& shape = types_.shapes()[static_cast<TypeId>(word >> kHeaderTypeShift)];
+      if ((word & kHeaderTag) != 0 && shape.form == Shape::Form::kGeneral) return true;
+    }
+    return false;
+  }
+
   void ScanOld(Range dirty) {
+    if (!MayMatter(dirty)) return;
     old_.ForEachObjectIn(dirty, [&](Object object) {
       if (!visitor_.Wants(object)) return;
       if (object.small_bytes() <= kWholeObjectBytes) {

@@ -59,6 +59,12 @@ class Marker {
     return !large_extent_.Contains(reference) || large_.IsMarked(*LargePrefix::Of(object));
   }
 
+  // For an address that need not be an object's.
+  bool MayBeUnmarked(Address address) const {
+    if (!old_references_.Contains(address)) return large_extent_.Contains(address);
+    return !old_.IsMarked(Object::FromReference(address));
+  }
+
   // Ignores a reference to anything but a non-moving object.
   [[gnu::always_inline]] void Grey(Address reference) {
     if (old_references_.Contains(reference)) {

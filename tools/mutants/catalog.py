@@ -120,7 +120,7 @@ MUTANTS = [
     Mutant("barrier-narrow", "During marking, the barrier still ignores old values",
            "heap/cycle.cc", "spaces_.cards.Widen(spaces_.marking_filter());", "", HIDING),
     Mutant("backlog-dropped", "Cleaned cards are not scanned again",
-           "oldgen/backlog.cc", "if (dirty_.Push(cards)) continue;", "continue;", HIDING),
+           "oldgen/backlog.cc", "dirty_.Add(cards);", "static_cast<void>(cards);", HIDING),
     Mutant("settled-root-unseen", "A Handle that is set during marking is not read again",
            "heap/cycle.cc", "roots_.TraceSettling(tracer);", "", HIDING),
     Mutant("young-left-out", "Marking ends without looking at young objects",

@@ -1,0 +1,70 @@
+// A set of cards, which lists each once however often it is added. Adding cannot fail.
+#ifndef TENURE_BARRIER_CARD_SET_H_
+#define TENURE_BARRIER_CARD_SET_H_
+
+#include <cstddef>
+#include <utility>
+
+#include "barrier/card_table.h"
+#include "core/address.h"
+#include "core/bitmap.h"
+#include "core/pages.h"
+
+namespace tenure::internal {
+
+class CardSet {
+ public:
+  // The most ranges that one call of TakeSome gives.
+  static constexpr size_t kMostRanges = Bitmap::kBitsPerWord / 2;
+
+  static size_t TableBytes(size_t covered_bytes) {
+    return 2 * WordsFor(covered_bytes) * kWordBytes;
+  }
+
+  // `table` is TableBytes of zeroes.
+  CardSet(Range covered, Address table)
+      : base_(covered.begin),
+        table_{table, TableBytes(covered.bytes)},
+        words_(At(table)),
+        listed_(At<size_t>(table) + WordsFor(covered.bytes)) {}
+
+  bool empty() const { return listed_count_ == 0; }
+
+  void Add(Range cards) {
+    for (Address address = cards.begin; address < cards.end(); address += kCardBytes) {
+      const size_t card = (address - base_) / kCardBytes;
+      const size_t index = card / Bitmap::kBitsPerWord;
+      if (words_[index] == 0) listed_[listed_count_++] = index;
+      Bitmap(words_).Set(card);
+    }
+  }
+
+  // Removes a few cards that are close together, and calls `function(range)` for each stretch.
+  template <class Function>
+  void TakeSome(Function function) {
+    const size_t index = listed_[--listed_count_];
+    Word bits = std::exchange(words_[index], 0);
+    const Address first = base_ + index * Bitmap::kBitsPerWord * kCardBytes;
+    Bitmap(&bits).ForEachRun(0, Bitmap::kBitsPerWord, [&](size_t begin, size_t end) {
+      function(Range{first + begin * kCardBytes, (end - begin) * kCardBytes});
+    });
+  }
+
+  // Gives the table's memory back, if the set is empty.
+  void Release(const Pages& pages) const {
+    if (empty()) pages.Release(table_);
+  }
+
+ private:
+  static size_t WordsFor(size_t bytes) { return bytes / kCardBytes / Bitmap::kBitsPerWord; }
+
+  const Address base_;
+  const Range table_;
+  Word* const words_;     // A bit for each card.
+  size_t* const listed_;  // The index of each word that is not zero.
+  size_t listed_count_ = 0;
+};
+
+}  // namespace tenure::internal
+
+#endif  // TENURE_BARRIER_CARD_SET_H_
