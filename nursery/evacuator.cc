@@ -1,6 +1,7 @@
 #include "nursery/evacuator.h"
 
 #include <algorithm>
+#include <cstdint>
 #include <cstring>
 #include <utility>
 
@@ -14,6 +15,10 @@ constexpr size_t kCopyPrefetchBytes = 512;
 constexpr size_t kLookAheadBytes = 48 * kWordBytes;
 // A smaller nursery is in the cache already.
 constexpr size_t kLookAheadFromBytes = kMiB;
+// The processor finds children that lie this close together by itself, so the scan stops looking
+// ahead for a while.
+constexpr size_t kCloseChildrenBytes = 64 * kKiB;
+constexpr size_t kLooksSkipped = 16;
 
 // Most objects are a few words. Copying them a word at a time needs no call, and lets the scan read
 // them back without waiting for a wider store to reach the cache.
@@ -119,20 +124,29 @@ class Evacuator::Visitor {
 
 // By the time the scan reaches these copies, their children are on their way into the cache. Any
 // word that looks like a child is taken for one, which costs less than finding the slots.
-void Evacuator::PrefetchChildren(Address copies) const {
+void Evacuator::PrefetchChildren(Address copies) {
   const Range from_space = from_space_;
+  Address bits_of_all = ~Address{0};
+  Address bits_of_any = 0;
   for (Address word = copies; word < copies + kLookAheadBytes; word += kWordBytes) {
     const Address child = *At(word) & kAddressBits;
     const Address is_child = 0 - Address{from_space.Contains(child)};
     PrefetchForWriting(word + ((child - kWordBytes - word) & is_child));
+    bits_of_all &= child | ~is_child;
+    bits_of_any |= child & is_child;
   }
+  if ((bits_of_any & ~bits_of_all) < kCloseChildrenBytes) looks_to_skip_ = kLooksSkipped;
 }
 
 template <class V>
 [[gnu::noinline]] void Evacuator::Scan(Range copies, V& visitor) {
   for (Address scan = copies.begin; scan < copies.end();) {
     const Address stop = std::min(scan + kLookAheadBytes, copies.end());
-    if (looks_ahead_ && stop + kLookAheadBytes <= copies.end()) PrefetchChildren(stop);
+    if (looks_to_skip_ != 0) {
+      --looks_to_skip_;
+    } else if (stop + kLookAheadBytes <= copies.end()) {
+      PrefetchChildren(stop);
+    }
     do {
       const Object object = Object::StartingAt(scan);
       scan += object.small_bytes();
@@ -185,7 +199,7 @@ Evacuator::Evacuator(const TypeTable& types, const Encoding& encoding, Nursery& 
       promoter_(old, queue),
       young_(ReferencesInto(nursery.region())),
       from_space_(ReferencesInto(nursery.from_space())),
-      looks_ahead_(nursery.used_bytes() > kLookAheadFromBytes),
+      looks_to_skip_(nursery.used_bytes() > kLookAheadFromBytes ? 0 : SIZE_MAX),
       scan_(nursery.to_space().unused().begin),
       free_(scan_),
       limit_(nursery.to_space().unused().end()) {}

@@ -63,7 +63,7 @@ class Evacuator final : public LateTrace {
   class Visitor;
 
   Address Forward(Address reference);
-  void PrefetchChildren(Address copies) const;
+  void PrefetchChildren(Address copies);
   template <class V>
   void Scan(Range copies, V& visitor);
   template <class V>
@@ -87,7 +87,7 @@ class Evacuator final : public LateTrace {
   const Range young_;
   const Range from_space_;
   Range aged_;
-  const bool looks_ahead_;
+  size_t looks_to_skip_;
 
   // To-space.
   Address scan_;
