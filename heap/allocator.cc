@@ -300,6 +300,7 @@ Allocator::Result Allocator::TryOld(const Request& request) {
       PrefetchForWriting(run.begin + offset);
     }
   }
+  if (heap_.scheduler.is_in_cycle()) run = OldSpace::Shorten(run, bytes);  // See kCycleChunkBytes.
   if (Object::StartingAt(run.begin).reference() % request.spec.alignment != 0) {
     run = Range::Between(run.begin + kWordBytes, run.end());
   }

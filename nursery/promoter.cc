@@ -15,9 +15,9 @@ void Promoter::Retire(SizeClass size_class) {
 
 void Promoter::Refill(SizeClass size_class, size_t bytes) {
   Retire(size_class);
-  const Range claimed = old_.Claim(
-      size_class, bytes,
-      queue_size_ < max_hole_runs_ ? OldSpace::Source::kAny : OldSpace::Source::kWholeBlocks);
+  const OldSpace::Source source =
+      queue_size_ < max_hole_runs_ ? OldSpace::Source::kAny : OldSpace::Source::kWholeBlocks;
+  const Range claimed = OldSpace::Shorten(old_.Claim(size_class, bytes, source), bytes);
   if (claimed.empty() || queue_size_ == queue_capacity_) {
     Fatal("internal error: the promotion reserve ran out");
   }

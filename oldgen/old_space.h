@@ -9,6 +9,7 @@
 #ifndef TENURE_OLDGEN_OLD_SPACE_H_
 #define TENURE_OLDGEN_OLD_SPACE_H_
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -68,6 +69,11 @@ class OldSpace {
   Range ClaimInBlock(SizeClass size_class, size_t bytes);
   // The same, but only where the class's last run ended.
   Range ClaimAdjacent(SizeClass size_class, size_t bytes);
+  // The start of a claimed run. A short run costs more calls, and makes a card's object quicker to
+  // find.
+  static Range Shorten(Range run, size_t bytes) {
+    return {run.begin, std::min(run.bytes, std::max(bytes, kShortRunBytes))};
+  }
   // Ends a run. `filled` is whole objects, and what follows them can be claimed again.
   void Retire(SizeClass size_class, Range filled);
   // Sets a claimed run aside for a mutator, so that its class can have others meanwhile.
@@ -131,6 +137,7 @@ class OldSpace {
   static constexpr size_t kNoBlock = ~size_t{0};
   // Finding the object on a card walks no further than one run.
   static constexpr size_t kRunBytes = 16 * kKiB;
+  static constexpr size_t kShortRunBytes = 4 * kKiB;
 
   struct Cursor {
     Address free = 0;  // The rest of the current hole.

@@ -49,6 +49,17 @@ struct Watcher {
   Word tagged;
 };
 
+// An ephemeron whose key is on neither its header's card nor its value's.
+struct WidePair {
+  static constexpr TypeId kTypeId = kFirstFreeId + 5;
+  static auto Describe() { return Layout<WidePair>("WidePair"); }
+  void Trace(Tracer& tracer) { tracer.VisitEphemeron(key, value); }
+  Field<Node*> value;
+  Word before[kCardWords];
+  Field<Node*> key;
+  Word after[kCardWords];
+};
+
 // Adds one to the counter whose address it holds.
 size_t CountRelease(void* object, void* /*context*/) {
   ++callbacks;
@@ -61,7 +72,7 @@ class IncrementalTest : public ModeTest {
   Mutator& StartSmallSteps(const std::string& options = "") {
     Mutator& m = Start("pause_target=1us,address_space=512M," + options, LowBitHost(),
                        {.counts_time = true});
-    Require(heap().Register<WeakNode, Pair, Sheet, Probe, Watcher>());
+    Require(heap().Register<WeakNode, Pair, Sheet, Probe, Watcher, WidePair>());
     return m;
   }
 
@@ -475,6 +486,24 @@ TEST_P(IncrementalTest, AnEphemeronLosesKeyAndValueTogetherAndTakesNoNewValue) {
     Finish();
     EXPECT_EQ(pair->Key(m), nullptr);
     EXPECT_EQ(pair->Value(m), nullptr);
+  });
+}
+
+TEST_P(IncrementalTest, AnEphemeronThatIsGivenALiveKeyKeepsItsValue) {
+  Mutator& m = StartSmallSteps();
+  const Local live_key(m, NewList(m, 24));
+  AtEveryStep([&](size_t steps) {
+    const Local pair(m, m.New<WidePair>());
+    Local first_key(m, NewNode(m, 0));
+    m.Store(pair->key, first_key);
+    m.Store(pair, &WidePair::value, NewList(m, kHiddenLength));
+    m.Collect();
+    first_key = nullptr;
+    BeginAndStopAt(steps);
+    const bool has_value = m.LoadWeak(pair->value, nullptr) != nullptr;
+    if (has_value) m.Store(pair->key, live_key);
+    Finish();
+    EXPECT_TRUE(IsList(pair->value, has_value ? kHiddenLength : 0));
   });
 }
 

@@ -68,6 +68,26 @@ TEST_P(FootprintTest, IdleHeapIsResidentInUnderOneMiB) {
   EXPECT_LT(ResidentBytes(), before + kMiB) << "idle again, after a burst";
 }
 
+using BacklogTest = HeapTest;
+
+// Minor collections take the same cards again and again, while marking gets no time.
+TEST_F(BacklogTest, ACardThatIsDirtiedOftenIsListedOnce) {
+  constexpr size_t kCards = 4096;
+  Mutator& m = Start("pause_target=1ms", LowBitHost(), {.counts_time = true});
+  const Local array(m, m.NewArray<Nodes>(2 * kCards * kCardWords));
+  const Local node(m, NewNode(m, 0));
+  m.Fill(Elements(array).data(), Elements(array).size(), node);
+  m.Collect();
+  m.Collect(Collection::kIncremental);
+  const size_t before = ResidentBytes();
+  for (int round = 0; round < 200; ++round) {
+    for (size_t card = 0; card < kCards; ++card) m.Store(array, 2 * card * kCardWords, node);
+    m.Collect(Collection::kMinor);
+  }
+  EXPECT_GE(stats().cards_scanned, 200 * kCards);
+  EXPECT_LT(ResidentBytes(), before + kMiB);
+}
+
 TEST_P(FootprintTest, ThousandHeapsFitInOneProcessAndLeaveNothingBehind) {
   const size_t resident_before = ResidentBytes();
   const size_t mapped_before = ProcessBytes("VmSize:");
