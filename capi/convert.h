@@ -39,7 +39,7 @@ inline uint64_t WordFor(tenure_slot_kind kind, tenure_value value, const char* f
 }
 
 // Both supported ABIs pass a reference as they do a pointer, so a C callback is called directly,
-// with no thunk whose context someone would have to own.
+// with no thunk whose context someone would have to own. See core/callback.h.
 template <class To, class From>
 To CallbackAs(From callback) {
   return reinterpret_cast<To>(reinterpret_cast<void (*)()>(callback));

@@ -1,5 +1,7 @@
 #include "core/slots.h"
 
+#include "core/callback.h"
+
 namespace tenure::internal {
 
 namespace {
@@ -26,7 +28,8 @@ class Strengthener final : public Tracer {
 void TraceObject(const TypeTable& types, Object object, Tracer& tracer) {
   const TypeSpec& spec = types.spec(object.type());
   Strengthener strengthener(tracer);
-  if (spec.trace != nullptr) spec.trace(object.payload(), strengthener, spec.trace_context);
+  if (spec.trace != nullptr)
+    CallBack(spec.trace, object.payload(), strengthener, spec.trace_context);
   ForEachListedSlot(object, spec, {object.start(), object.bytes()},
                     [&](Word* slot, const FieldSpec& field, size_t /*index*/) {
                       TraceSlots(tracer, slot, 1, field.kind, field.name.c_str());

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/address.h"
+#include "core/callback.h"
 #include "core/object.h"
 #include "core/type_table.h"
 #include "tenure/tracer.h"
@@ -63,7 +64,7 @@ void VisitAsStrong(const WeakEdge& edge, Visitor& visitor) {
 template <class Visitor>
 void RunTraceCallback(Object object, const TypeSpec& spec, Visitor& visitor) {
   VisitorTracer tracer(visitor);
-  spec.trace(object.payload(), tracer, spec.trace_context);
+  CallBack(spec.trace, object.payload(), tracer, spec.trace_context);
 }
 
 // Calls `function(slot, field, index)` for each listed slot that lies in `part`. `index` is the

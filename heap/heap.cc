@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "core/callback.h"
 #include "heap/environment.h"
 #include "heap/heap_impl.h"
 #include "heap/option_rules.h"
@@ -96,7 +97,7 @@ void Heap::RemoveCallback(CallbackId id) {
 void Heap::SetLimitCallback(LimitCallback callback, void* context) {
   const LockedHeap heap(*impl_);
   heap->on_limit = [this, callback, context](size_t bytes) {
-    return callback != nullptr && callback(*this, bytes, context);
+    return callback != nullptr && internal::CallBack(callback, *this, bytes, context);
   };
 }
 

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "core/callback.h"
 #include "heap/allocator.h"
 #include "heap/heap_impl.h"
 #include "heap/turn.h"
@@ -106,7 +107,7 @@ size_t Mutator::RunFinalizers(size_t most) {
   for (; count < most; ++count) {
     const auto entry = LockedHeap(*this)->roots.finalizers().TakeDue();
     if (!entry) break;
-    entry->callback(*this, entry->object, entry->context);
+    internal::CallBack(entry->callback, *this, entry->object, entry->context);
   }
   return count;
 }

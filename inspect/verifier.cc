@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "core/callback.h"
 #include "core/slots.h"
 #include "inspect/diagnosis.h"
 #include "inspect/object_index.h"
@@ -105,7 +106,7 @@ class Verifier final : public Tracer, public RootObserver {
                       });
     if (spec.trace != nullptr) {
       reported_are_seen_ = !needs_card || HasDirtyCard(object);
-      spec.trace(object.payload(), *this, spec.trace_context);
+      CallBack(spec.trace, object.payload(), *this, spec.trace_context);
     } else {
       CheckUnlistedWords(object, spec);
     }

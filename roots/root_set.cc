@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/callback.h"
 #include "core/slots.h"
 
 namespace tenure::internal {
@@ -36,7 +37,7 @@ void RootSet::TraceUnbarriered(Tracer& tracer, RootObserver* observer) {
   for (const Callback& callback : callbacks_) {
     if (callback.roots == nullptr) continue;
     if (observer != nullptr) observer->BeginRoots(callback.name, false);
-    callback.roots(tracer, callback.context);
+    CallBack(callback.roots, tracer, callback.context);
   }
   for (const MutatorRoots* mutator : mutators_) {
     const std::optional<Object> staged = mutator->staged();
@@ -88,7 +89,7 @@ void RootSet::Settle(const Liveness& liveness) {
 
 void RootSet::RunAfterTraceCallbacks(const Liveness& liveness) {
   for (const Callback& callback : callbacks_) {
-    if (callback.after_trace != nullptr) callback.after_trace(liveness, callback.context);
+    if (callback.after_trace != nullptr) CallBack(callback.after_trace, liveness, callback.context);
   }
 }
 

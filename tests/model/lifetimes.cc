@@ -17,8 +17,6 @@ namespace {
 constexpr size_t kMostFinalizers = 24;
 constexpr size_t kMostPins = 6;
 
-constexpr size_t kMiB = size_t{1} << 20;
-
 template <class Predicate>
 Node* PickNodeWhere(World& world, Predicate predicate) {
   for (int tries = 0; tries < 3; ++tries) {

@@ -12,9 +12,6 @@
 namespace tenure::model {
 namespace {
 
-constexpr size_t kKiB = 1024;
-constexpr size_t kMiB = 1024 * kKiB;
-
 // Every collection costs a walk of the live graph, so the more of them, the smaller the graph.
 
 void CollectOften(Plan& plan, Choices& choices) {

@@ -14,6 +14,9 @@
 
 namespace tenure::model {
 
+inline constexpr size_t kKiB = 1024;
+inline constexpr size_t kMiB = 1024 * kKiB;
+
 enum class Style : uint8_t { kCollectOften, kCollectSometimes, kStress, kReachTheLimit, kOutgrow };
 
 // Of a plan that changes its limit.

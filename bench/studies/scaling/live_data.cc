@@ -9,8 +9,8 @@
 namespace tenure::studies {
 namespace {
 
-constexpr size_t kSmallBytes = 16 * kMiB;
-constexpr double kTarget = 13;
+constexpr size_t kSmallLiveBytes = 16 * kMiB;
+constexpr double kMostSlowdown = 13;
 constexpr int kDepth = 6;
 constexpr size_t kTreeBytes = ((1 << kDepth) - 1) * (8 + sizeof(Pair));
 
@@ -46,18 +46,18 @@ void Run(Mode mode, size_t live_bytes, bool is_limited) {
 
 void StudyLiveData(int rounds) {
   Table table = {{"Mode", "heap_limit", "16 MiB, s", "160 MiB, s", "Ratio (range)",
-                  absl::StrCat("At most ", kTarget)}};
+                  absl::StrCat("At most ", kMostSlowdown)}};
   for (const Mode mode : kModes) {
     for (const bool is_limited : {true, false}) {
       PairedTimes times;
       for (int round = 0; round < rounds; ++round) {
-        const double small_seconds = Seconds([&] { Run(mode, kSmallBytes, is_limited); });
-        times.Add(small_seconds, Seconds([&] { Run(mode, 10 * kSmallBytes, is_limited); }));
+        const double small_seconds = Seconds([&] { Run(mode, kSmallLiveBytes, is_limited); });
+        times.Add(small_seconds, Seconds([&] { Run(mode, 10 * kSmallLiveBytes, is_limited); }));
       }
       table.push_back({ModeName(mode), is_limited ? "4x live" : "none",
                        absl::StrFormat("%.3f", Median(times.small)),
                        absl::StrFormat("%.3f", Median(times.big)), times.Ratio(0),
-                       Verdict(Median(times.ratios) <= kTarget)});
+                       Verdict(Median(times.ratios) <= kMostSlowdown)});
     }
   }
   PrintTable("Ten times the live data and the work:", table);

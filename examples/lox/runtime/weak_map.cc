@@ -12,7 +12,7 @@
 namespace lox {
 namespace {
 
-constexpr size_t kFirstCapacity = 4;
+constexpr size_t kLeastCapacity = 4;
 
 size_t Capacity(const WeakMap* map) {
   return map->buckets == nullptr ? 0 : Elements(map->buckets).size();
@@ -59,7 +59,7 @@ void DropDeadEntries(Mutator& m, WeakMap* map) {
 // Leaves the map at most half full, and not far too large.
 bool Resize(Mutator& m, const Local<WeakMap*>& map) {
   const size_t old_capacity = Capacity(map);
-  const size_t capacity = std::bit_ceil(std::max(kFirstCapacity, 2 * map->count));
+  const size_t capacity = std::bit_ceil(std::max(kLeastCapacity, 2 * map->count));
   if (capacity <= old_capacity && capacity > old_capacity / 4) return true;
   auto* buckets = m.NewArray<WeakBuckets>(capacity);
   if (buckets == nullptr) return false;
