@@ -45,8 +45,9 @@ void* Allocator::Allocate(TypeId type, size_t fixed_bytes, size_t length, void* 
   }
 
   // A large object's pages are zero already.
-  if (object->small_bytes() != 0)
-    std::memset(object->payload(), 0, object->small_bytes() - kWordBytes);
+  const size_t copied_bytes = constructed ? RoundDown(fixed_bytes, kWordBytes) : 0;
+  if (const size_t bytes = Excess(object->small_bytes(), kWordBytes + copied_bytes); bytes != 0)
+    std::memset(At(object->reference() + copied_bytes), 0, bytes);
   if (constructed) {
     std::memcpy(object->payload(), staged, fixed_bytes);
     RecordInitialStores(*object, spec, fixed_bytes);
@@ -67,7 +68,7 @@ std::optional<Object> Allocator::CopyToOld(uint64_t handle) {
   heap_.stats.promoted_bytes += original().bytes();
   std::memcpy(At(copy->start()), At(original().start()), original().bytes());
   RecordInitialStores(*copy, spec, copy->payload_bytes());
-  return copy;
+  return *copy;
 }
 
 const TypeSpec& Allocator::CheckedSpec(TypeId type, size_t fixed_bytes, size_t length) const {
@@ -159,17 +160,16 @@ Allocator::Result Allocator::PlaceOrAsk(const Request& request) {
   auto shortfall = INT64_MAX;
   while (true) {
     full_collections_.reset();
-    const Result object =
-        request.bytes <= heap_.spaces.budget.limit() ? Place(request) : std::nullopt;
+    const Result object = request.bytes <= heap_.spaces.budget.limit() ? Place(request) : Result();
     if (object || !heap_.on_limit) return object;
 
     turn_.EndPause();
     const auto now = static_cast<int64_t>(heap_.stats.live_bytes - heap_.spaces.budget.limit());
-    if (now >= std::exchange(shortfall, now)) return std::nullopt;
+    if (now >= std::exchange(shortfall, now)) return {};
     heap_.checker.set_in_limit_callback(true);
     const bool retries = heap_.on_limit(request.bytes);
     heap_.checker.set_in_limit_callback(false);
-    if (!retries) return std::nullopt;
+    if (!retries) return {};
   }
 }
 
@@ -186,10 +186,10 @@ Allocator::Result Allocator::Place(const Request& request) {
     if (turn_.may_collect()) {
       Scheduler& scheduler = Collect();
       // Stopping may have waited for another mutator's collection, or closed a buffer in the way.
-      if (const Result object = BelongsInNursery(request) ? TryNursery(request) : std::nullopt)
+      if (const Result object = BelongsInNursery(request) ? TryNursery(request) : Result())
         return object;
       scheduler.Minor(Cause::kNurseryFull);
-      if (has_collected_fully() && heap_.collector.TakeFutility()) return std::nullopt;
+      if (has_collected_fully() && heap_.collector.TakeFutility()) return {};
       // A half that is full of survivors is the pure copying collector's out of memory.
       if (BelongsInNursery(request)) return TryNursery(request);
     }
@@ -212,7 +212,7 @@ Allocator::Result Allocator::TryNursery(const Request& request) {
   if (nursery.used_bytes() == 0 && std::ranges::any_of(members, [](const World::Member* member) {
         return member->buffer.is_open_in_old_space();
       })) {
-    return std::nullopt;
+    return {};
   }
   size_t chunk_bytes = heap_.scheduler.is_in_cycle() ? kCycleChunkBytes : SIZE_MAX;
   if (members.size() > 1) {
@@ -222,7 +222,7 @@ Allocator::Result Allocator::TryNursery(const Request& request) {
         std::min({chunk_bytes, kSharedChunkBytes, RoundDown(share_bytes, kCacheLineBytes)});
   }
   const Address start = buffer_.OpenYoung(request.bytes, chunk_bytes);
-  return start != 0 ? Result(Initialize(start, request, true)) : std::nullopt;
+  return start != 0 ? Result(Initialize(start, request, true)) : Result();
 }
 
 // Tries the cheaper remedies first, and a full collection at most once.
@@ -242,7 +242,7 @@ Allocator::Result Allocator::PlaceTenured(const Request& request) {
       if (const Result object = TryTenured(request)) return object;
     }
     scheduler.Full(Cause::kNoRoom);
-    if (heap_.collector.TakeFutility()) return std::nullopt;
+    if (heap_.collector.TakeFutility()) return {};
     if (const Result object = TryTenured(request)) return object;
   }
   heap_.spaces.budget.set_held_back(0);
@@ -255,7 +255,7 @@ Allocator::Result Allocator::PlaceTenured(const Request& request) {
   heap_.provisioner.ReleaseAll();
   if (const Result object = TryTenured(request)) return object;
   heap_.provisioner.SizeNursery();
-  return std::nullopt;
+  return {};
 }
 
 size_t Allocator::CostOf(const Request& request) const {
@@ -272,9 +272,11 @@ Allocator::Result Allocator::TryTenured(const Request& request) {
   const auto attempt = [&]() -> Result {
     if (!request.is_large()) return TryOld(request);
     turn_.BeginPause();
-    const Result object = heap_.spaces.large.Allocate(request.spec.id, request.payload_bytes);
-    if (object) heap_.stats.allocated_bytes += request.bytes;
-    return object;
+    const std::optional<Object> object =
+        heap_.spaces.large.Allocate(request.spec.id, request.payload_bytes);
+    if (!object) return {};
+    heap_.stats.allocated_bytes += request.bytes;
+    return *object;
   };
   if (const Result object = attempt()) return object;
   heap_.provisioner.MakeAvailable(CostOf(request));
@@ -292,7 +294,7 @@ Allocator::Result Allocator::TryOld(const Request& request) {
     if (run.empty()) {
       turn_.BeginPause();
       run = old.Claim(buffer_.size_class(), bytes, OldSpace::Source::kUnreserved);
-      if (run.empty()) return std::nullopt;
+      if (run.empty()) return {};
     }
     // Inline allocation prefetches only what lies further on.
     for (size_t offset = 0; offset < std::min(run.bytes, kAllocationPrefetchBytes);
@@ -301,7 +303,7 @@ Allocator::Result Allocator::TryOld(const Request& request) {
     }
   }
   if (heap_.scheduler.is_in_cycle()) run = OldSpace::Shorten(run, bytes);  // See kCycleChunkBytes.
-  if (Object::StartingAt(run.begin).reference() % request.spec.alignment != 0) {
+  if ((Object::StartingAt(run.begin).reference() & (request.spec.alignment - 1)) != 0) {
     run = Range::Between(run.begin + kWordBytes, run.end());
   }
   // Inline constructors have no barrier, which is safe only while nothing can be young.

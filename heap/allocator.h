@@ -36,7 +36,18 @@ class Allocator {
 
     bool is_large() const { return payload_bytes > kMaxSmallPayloadBytes; }
   };
-  using Result = std::optional<Object>;
+  // An optional Object in one word. GCC returns a std::optional through memory, and stalls on it.
+  class Result {
+   public:
+    Result() = default;
+    Result(Object object) : object_(object) {}  // NOLINT(google-explicit-constructor)
+    explicit operator bool() const { return object_.start() != 0; }
+    Object operator*() const { return object_; }
+    const Object* operator->() const { return &object_; }
+
+   private:
+    Object object_ = Object::StartingAt(0);
+  };
 
   const TypeSpec& CheckedSpec(TypeId type, size_t fixed_bytes, size_t length) const;
   void RecordInitialStores(Object object, const TypeSpec& spec, size_t written_bytes);
