@@ -128,6 +128,8 @@ TEST_P(SafepointTest, AStoppedMutatorGivesUpItsBuffer) {
   {
     const Worker collector(heap(), [&](Mutator& other) {
       Poll(other, has_buffer);
+      // With a buffer after it, the rest of the first cannot simply go back to the nursery.
+      EXPECT_NE(NewNode(other, 0), nullptr);
       other.Collect();
       has_collected = true;
     });
