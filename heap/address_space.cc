@@ -57,11 +57,12 @@ size_t DefaultSpace(const Options& options, size_t limit) {
   if (options.heap_limit) space = std::max(space, limit / 2 * 5);
   space += 8 * options.nursery.value_or(0);
   // Half of a capped address space is left to the rest of the program, if the limit allows.
-  space = std::max(kMinAddressSpace, std::min(space, UnmappedAllowanceBytes() / 2));
+  space = RoundUp(std::max(kMinAddressSpace, std::min(space, UnmappedAllowanceBytes() / 2)), kMiB);
+  // A little more space can leave less room, so the size that is tested is the one returned.
   while (Division(options, space).MaxLimit() < options.heap_limit.value_or(kMinHeapLimit)) {
-    space += space / 16;
+    space = RoundUp(space + space / 16, kMiB);
   }
-  return std::min(kMaxAddressSpace, RoundUp(space, kMiB));
+  return std::min(kMaxAddressSpace, space);
 }
 
 bool ReserveTables(AddressSpace& space, const Options& options, const Environment& environment,

@@ -52,8 +52,8 @@ concept HasTrace = requires(T& object, Tracer& tracer) {
 
 // Looking a name up in both bases is ambiguous just when T has it too, whatever its access or type.
 struct HookNames {
-  void Trace();
-  void Release();
+  void Trace() {}
+  void Release() {}
 };
 template <class T>
 struct HookProbe : T, HookNames {};

@@ -258,7 +258,7 @@ TEST_P(ReleaseTest, WaitsForFinalizersAtTeardownToo) {
 TEST_P(ReleaseTest, RunsForAConstructedObjectWhoseAllocationFails) {
   Mutator& m = StartWith("heap_limit=2M");
   m.AddExternalBytes(30);
-  EXPECT_EQ(m.NewArray<Resource>(SIZE_MAX, log(), 1, 10), nullptr);
+  EXPECT_EQ(m.NewArray<Resource>(SIZE_MAX / 4, log(), 1, 10), nullptr);
   Local<Node*> list(m);
   GrowList(m, list);
   EXPECT_EQ(m.NewArray<Resource>(kMiB, log(), 2, 10), nullptr);

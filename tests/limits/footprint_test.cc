@@ -68,6 +68,15 @@ TEST_P(FootprintTest, IdleHeapIsResidentInUnderOneMiB) {
   EXPECT_LT(ResidentBytes(), before + kMiB) << "idle again, after a burst";
 }
 
+TEST_P(FootprintTest, AnyLimitThatFitsUnderACapOnAddressSpaceIsAccepted) {
+  SetSoftLimit(RLIMIT_AS, ProcessBytes("VmSize:") + 1024 * kMiB);
+  for (size_t mib = 200; mib < 400; ++mib) {
+    const auto heap = Heap::Create({.mode = GetParam(), .heap_limit = mib * kMiB});
+    EXPECT_TRUE(heap.ok()) << heap.status();
+  }
+  SetSoftLimit(RLIMIT_AS, RLIM_INFINITY);
+}
+
 using BacklogTest = HeapTest;
 
 // Minor collections take the same cards again and again, while marking gets no time.
