@@ -10,8 +10,9 @@ export TENURE_EMULATOR=qemu-aarch64 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
 # this cap a heap reserves less. A few tests need big heaps.
 case ${1##*/} in
   environment_test | options_test) ;;
-  finalizer_test | limits_test | sizing_test | weak_test) ulimit -S -v $((10 << 20)) ;;
-  model_test | threads_test) ulimit -S -v $((4 << 20)) ;;
+  finalizer_test) ulimit -S -v $((16 << 20)) ;;
+  limits_test | model_test | sizing_test | weak_test) ulimit -S -v $((10 << 20)) ;;
+  threads_test) ulimit -S -v $((4 << 20)) ;;
   *) ulimit -S -v $((2 << 20)) ;;
 esac
 
