@@ -120,7 +120,7 @@ bool Scheduler::StepMarking(Slice slice) {
   if (!std::exchange(is_marker_dry_, false)) {
     const MarkPhase phase(heap_.timeline, heap_.stats);
     if (!cycle.Mark(slice)) return false;
-    // An attempt to end cannot stop for its first part, so it needs a pause nearly to itself.
+    // An attempt to end cannot stop for its first part, which is longer with a minor collection.
     is_marker_dry_ = !heap_.pacer.HasTimeForAttempt(slice, has_young);
     if (is_marker_dry_) return false;
   }

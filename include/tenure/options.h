@@ -34,7 +34,7 @@ struct ReferenceTag {
 // Facts about the embedder's code. Options that conflict with them are refused.
 struct TENURE_INTERNAL_ABI_TAG Host {
   bool skips_barriers = false;  // Some store of a reference into an object bypasses Mutator.
-  bool forbids_moves = false;   // Some raw pointer is held across an allocation.
+  bool forbids_moves = false;   // A raw pointer to a rooted object outlasts an allocation.
 
   // At most 8. Integers with a low bit of 1, as in OCaml: `{{1, 0}}`.
   // NaN-boxing: `{{0xFFFF'0000'0000'0000, 0xFFFC'0000'0000'0000}}`.

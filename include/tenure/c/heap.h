@@ -32,10 +32,10 @@ typedef struct tenure_reference_tag {
 } tenure_reference_tag;
 
 // Facts about the embedder's code. The default mode follows them, and options that conflict with
-// them are refused. All zero is a program that keeps both rules and has no tags.
+// them are refused. All zero means barriers everywhere, free moves and no tags.
 typedef struct tenure_host {
   bool skips_barriers;  // Some store of a reference into an object bypasses store.h.
-  bool forbids_moves;   // Some raw pointer is held across an allocation.
+  bool forbids_moves;   // A raw pointer to a rooted object outlasts an allocation.
   const tenure_reference_tag* reference_tags;
   size_t reference_tag_count;  // At most 8.
 } tenure_host;

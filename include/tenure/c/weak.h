@@ -1,8 +1,9 @@
 // Weak reads, and ready-made weak objects. The embedder registers their types like its own:
 //
-//   tenure_type_spec type = tenure_weak_ref_type(kWeakId, TENURE_POINTER,
-//   TENURE_CLEAR_BEFORE_REVIVAL); if (!tenure_register(heap, &type, &error)) ... tenure_weak_ref*
-//   weak = tenure_weak_ref_new(m, &type, tenure_pointer(x), tenure_pointer(NULL));
+//   tenure_type_spec type =
+//       tenure_weak_ref_type(kWeakId, TENURE_POINTER, TENURE_CLEAR_BEFORE_REVIVAL);
+//   if (!tenure_register(heap, &type, &error)) ...
+//   tenure_weak_ref* weak = tenure_weak_ref_new(m, &type, tenure_pointer(x), tenure_pointer(NULL));
 //
 // For weak tables, report edges from a trace callback: see tenure_visit_weak.
 #ifndef TENURE_C_WEAK_H_
