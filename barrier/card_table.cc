@@ -49,7 +49,7 @@ void CardTable::Install(MutatorState& state) const {
   state.value_mask = filter_.mask;
   state.value_pattern = filter_.pattern;
   state.covered_begin = covered_.begin;
-  state.covered_bytes = covered_.bytes;
+  state.covered_end = covered_.empty() ? 0 : covered_.end();
   std::copy_n(levels_, kCardLevels, state.cards);
 }
 

@@ -38,7 +38,7 @@ constexpr tenure_fast_paths Describe() {
   paths.value_mask_offset = offsetof(MutatorState, value_mask);
   paths.value_pattern_offset = offsetof(MutatorState, value_pattern);
   paths.covered_begin_offset = offsetof(MutatorState, covered_begin);
-  paths.covered_bytes_offset = offsetof(MutatorState, covered_bytes);
+  paths.covered_end_offset = offsetof(MutatorState, covered_end);
   paths.card_levels = internal::kCardLevels;
   for (int level = 0; level < internal::kCardLevels; ++level) {
     paths.cards_offsets[level] = offsetof(MutatorState, cards) + level * sizeof(bool*);

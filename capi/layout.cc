@@ -20,7 +20,7 @@ TENURE_SAME_MEMBER(tenure_internal_state, MutatorState, limit);
 TENURE_SAME_MEMBER(tenure_internal_state, MutatorState, value_mask);
 TENURE_SAME_MEMBER(tenure_internal_state, MutatorState, value_pattern);
 TENURE_SAME_MEMBER(tenure_internal_state, MutatorState, covered_begin);
-TENURE_SAME_MEMBER(tenure_internal_state, MutatorState, covered_bytes);
+TENURE_SAME_MEMBER(tenure_internal_state, MutatorState, covered_end);
 TENURE_SAME_MEMBER(tenure_internal_state, MutatorState, cards);
 TENURE_SAME_MEMBER(tenure_internal_state, MutatorState, stop_requested);
 TENURE_SAME_MEMBER(tenure_internal_state, MutatorState, weak_may_dangle);

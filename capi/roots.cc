@@ -18,11 +18,11 @@ internal::RangeRecord* RecordOf(tenure_root_range* range) {
 
 extern "C" {
 
-void tenure_internal_check_push(tenure_mutator* m, uint64_t word, tenure_slot_kind kind) {
+void tenure_internal_check_push(tenure_mutator* m, tenure_slot_kind kind) {
   if (KindOf(kind) == SlotKind::kPointer) {
-    internal::CheckNewLocal<SlotKind::kPointer>(FromC(m), word);
+    internal::CheckNewLocal<SlotKind::kPointer>(FromC(m));
   } else {
-    internal::CheckNewLocal<SlotKind::kTagged>(FromC(m), word);
+    internal::CheckNewLocal<SlotKind::kTagged>(FromC(m));
   }
 }
 

@@ -110,7 +110,8 @@ std::optional<AddressSpace> TryReserve(const Options& options, const Environment
   AddressSpace space{.bytes = bytes,
                      .heap_limit = std::min(limit, division.MaxLimit()),
                      .max_heap_limit = division.MaxLimit()};
-  // First, since aligning it takes twice its size for a moment.
+  // First, since aligning it takes twice its size for a moment. The kernel maps from the top down,
+  // so it also lands above the tenured range, where the barrier is quickest.
   if (division.young != 0) {
     const size_t alignment = options.mode == Mode::kGenerational ? division.young : kHugePageBytes;
     space.young = Reservation(division.young, alignment, ceiling);

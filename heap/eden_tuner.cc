@@ -28,9 +28,12 @@ double Share(size_t part, size_t whole) {
 }  // namespace
 
 void AgeingTuner::AfterMinor(const MinorOutcome& outcome) {
-  if (outcome.aged_bytes >= kLeastAgeingSampleBytes) {
-    const bool pays = Share(outcome.aged_survivor_bytes, outcome.aged_bytes) < kHighSurvival;
+  aged_bytes_ += outcome.aged_bytes;
+  aged_survivor_bytes_ += outcome.aged_survivor_bytes;
+  if (aged_bytes_ >= kLeastAgeingSampleBytes) {
+    const bool pays = Share(aged_survivor_bytes_, aged_bytes_) < kHighSurvival;
     pause_left_ = pause_ = pays ? 0 : std::clamp<size_t>(2 * pause_, 2, 64);
+    aged_bytes_ = aged_survivor_bytes_ = 0;
   } else if (pause_left_ != 0) {
     --pause_left_;
   }

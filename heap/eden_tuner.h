@@ -31,6 +31,8 @@ class AgeingTuner {
  private:
   size_t pause_ = 0;  // In collections.
   size_t pause_left_ = 0;
+  size_t aged_bytes_ = 0;  // A small eden takes several collections to give a sample.
+  size_t aged_survivor_bytes_ = 0;
 };
 
 // Eden grows for as long as growing lowers survival. While nearly everything survives, copying is

@@ -18,7 +18,7 @@ void SendEverythingToChecks(MutatorState& state) {
   state.checking = true;
   state.value_mask = state.value_pattern = 0;
   state.covered_begin = 0;
-  state.covered_bytes = ~Unaliased{0};
+  state.covered_end = ~Unaliased{0};
   state.cards[0] = nullptr;
   for (LocalStack& stack : state.locals) stack.limit = 0;
 }

@@ -36,18 +36,19 @@ void CheckRooted(Mutator& mutator, uint64_t word, SlotKind kind) {
 }
 
 template <SlotKind kKind>
-void CheckNewLocal(Mutator& mutator, uint64_t word) {
-  CheckRooted(mutator, word, kKind);
+void CheckNewLocal(Mutator& mutator) {
+  const Address top = StateOf(mutator).locals[static_cast<int>(kKind)].top;
+  CheckRooted(mutator, At(top)[-1], kKind);
   const HeapImpl& heap = MutatorImpl::HeapOf(mutator);
   const Range stack = MutatorImpl::Of(mutator).roots.stack(kKind);
-  if (StateOf(mutator).locals[static_cast<int>(kKind)].top < stack.end()) return;
+  if (top <= stack.end()) return;
   heap.checker.Fail(absl::StrCat("more than ", stack.bytes / kWordBytes,
                                  " Locals are alive. Keep so many references in a RootRange, in "
                                  "Handles or in a heap array."));
 }
 
-template void CheckNewLocal<SlotKind::kPointer>(Mutator& mutator, uint64_t word);
-template void CheckNewLocal<SlotKind::kTagged>(Mutator& mutator, uint64_t word);
+template void CheckNewLocal<SlotKind::kPointer>(Mutator& mutator);
+template void CheckNewLocal<SlotKind::kTagged>(Mutator& mutator);
 
 void FailLocalOutOfOrder(Mutator& mutator) { FailOutOfOrder(mutator, "Local"); }
 

@@ -6,36 +6,19 @@
 #include <utility>
 
 #include "core/slots.h"
+#include "nursery/lane.h"
 #include "oldgen/card_scanner.h"
 
 namespace tenure::internal {
 namespace {
 
-constexpr size_t kCopyPrefetchBytes = 512;
 constexpr size_t kLookAheadBytes = 48 * kWordBytes;
 // A smaller nursery is in the cache already.
 constexpr size_t kLookAheadFromBytes = kMiB;
 // The processor finds children that lie this close together by itself, so the scan stops looking
 // ahead for a while.
-constexpr size_t kCloseChildrenBytes = 64 * kKiB;
-constexpr size_t kLooksSkipped = 16;
-
-// Most objects are a few words. Copying them a word at a time needs no call, and lets the scan read
-// them back without waiting for a wider store to reach the cache.
-[[gnu::always_inline]] inline void CopyObject(Word* to, const Word* from, size_t words) {
-  if (words - 2 <= 2) [[likely]] {
-    const Word copied[] = {from[0], from[1], from[words - 2], from[words - 1]};
-    to[0] = copied[0];
-    to[1] = copied[1];
-    to[words - 2] = copied[2];
-    to[words - 1] = copied[3];
-  } else if (words - 4 <= 4) {
-    std::memcpy(to, from, 4 * kWordBytes);
-    std::memcpy(to + words - 4, from + words - 4, 4 * kWordBytes);
-  } else {
-    std::memcpy(to, from, words * kWordBytes);
-  }
-}
+constexpr size_t kCloseChildrenBytes = 4 * kKiB;
+constexpr size_t kCloseStretchBytes = 4 * kKiB;
 
 }  // namespace
 
@@ -44,6 +27,7 @@ constexpr size_t kLooksSkipped = 16;
   const Object object = Object::FromReference(reference);
   if (object.is_forwarded()) return object.forwarded_reference();
 
+  last_forwarded_ = reference;
   const size_t bytes = object.small_bytes();
   Address start = free_;
   if (aged_.Contains(reference)) {
@@ -55,7 +39,7 @@ constexpr size_t kLooksSkipped = 16;
     free_ = start + bytes;
   }
   PrefetchForWriting(start + kCopyPrefetchBytes);
-  CopyObject(At(start), At(object.start()), bytes / kWordBytes);
+  if (!CopyTiny(start, object.start(), bytes)) std::memcpy(At(start), At(object.start()), bytes);
   const Object copy = Object::StartingAt(start);
   object.ForwardTo(copy);
   return copy.reference();
@@ -123,35 +107,64 @@ class Evacuator::Visitor {
 };
 
 // By the time the scan reaches these copies, their children are on their way into the cache. Any
-// word that looks like a child is taken for one, which costs less than finding the slots.
-void Evacuator::PrefetchChildren(Address copies) {
+// word that looks like a child is taken for one, which costs less than finding the slots. Returns
+// whether they lie far apart.
+bool Evacuator::PrefetchChildren(Range copies) const {
   const Range from_space = from_space_;
   Address bits_of_all = ~Address{0};
   Address bits_of_any = 0;
-  for (Address word = copies; word < copies + kLookAheadBytes; word += kWordBytes) {
+  for (Address word = copies.begin; word < copies.end(); word += kWordBytes) {
     const Address child = *At(word) & kAddressBits;
     const Address is_child = 0 - Address{from_space.Contains(child)};
     PrefetchForWriting(word + ((child - kWordBytes - word) & is_child));
     bits_of_all &= child | ~is_child;
     bits_of_any |= child & is_child;
   }
-  if ((bits_of_any & ~bits_of_all) < kCloseChildrenBytes) looks_to_skip_ = kLooksSkipped;
+  return (bits_of_any & ~bits_of_all) >= kCloseChildrenBytes;
 }
 
-template <class V>
-[[gnu::noinline]] void Evacuator::Scan(Range copies, V& visitor) {
-  for (Address scan = copies.begin; scan < copies.end();) {
-    const Address stop = std::min(scan + kLookAheadBytes, copies.end());
-    if (looks_to_skip_ != 0) {
-      --looks_to_skip_;
-    } else if (stop + kLookAheadBytes <= copies.end()) {
-      PrefetchChildren(stop);
+// A young holder's children mostly stay young, and a promoted one's are mostly promoted.
+template <Holder kHolder>
+[[gnu::always_inline]] inline Address Evacuator::ScanInLane(Address scan, Address stop) {
+  if constexpr (kHolder == Holder::kOld) {
+    const bool is_to_space_full = limit_ - free_ < 2 * kWordBytes;
+    const bool takes_fresh = is_to_space_full && !aged_.Contains(last_forwarded_);
+    const Range room = promoter_.room(kTinyClass);
+    Lane lane(encoding_, takes_fresh ? fresh_ : aged_, young_, room);
+    scan = lane.Scan(types_.shapes(), scan, stop);
+    promoter_.Allocate(kTinyClass, lane.free() - room.begin);
+    if (!takes_fresh) counts_.aged_bytes += lane.free() - room.begin;
+  } else {
+    const Range all_but_null{1, SIZE_MAX};
+    Lane lane(encoding_, fresh_, kHolder == Holder::kYoung ? from_space_ : all_but_null,
+              Range::Between(free_, limit_));
+    scan = lane.Scan(types_.shapes(), scan, stop);
+    free_ = lane.free();
+  }
+  return scan;
+}
+
+template <Holder kHolder, bool kLate>
+[[gnu::noinline]] void Evacuator::Scan(Range copies, Visitor<kHolder, kLate>& visitor) {
+  Address scan = copies.begin;
+  for (Address prefetched = scan; scan < copies.end();) {
+    const size_t left = copies.end() - scan;
+    const Address stop =
+        scan + std::min(left, unprefetched_bytes_ != 0 ? unprefetched_bytes_ : kLookAheadBytes);
+    if (unprefetched_bytes_ != 0) {
+      unprefetched_bytes_ -= stop - scan;
+    } else {
+      const Address begin = std::max(prefetched, scan);
+      prefetched = scan + std::min(left, 2 * kLookAheadBytes);
+      if (!PrefetchChildren(Range::Between(begin, prefetched)))
+        unprefetched_bytes_ = kCloseStretchBytes;
     }
-    do {
+    while (scan < stop) {
+      if (!kLate && (scan = ScanInLane<kHolder>(scan, stop)) >= stop) break;
       const Object object = Object::StartingAt(scan);
       scan += object.small_bytes();
       VisitObject(types_, object, visitor);
-    } while (scan < stop);
+    }
   }
 }
 
@@ -199,13 +212,15 @@ Evacuator::Evacuator(const TypeTable& types, const Encoding& encoding, Nursery& 
       promoter_(old, queue),
       young_(ReferencesInto(nursery.region())),
       from_space_(ReferencesInto(nursery.from_space())),
-      looks_to_skip_(nursery.used_bytes() > kLookAheadFromBytes ? 0 : SIZE_MAX),
+      fresh_(from_space_),
+      unprefetched_bytes_(nursery.used_bytes() > kLookAheadFromBytes ? 0 : SIZE_MAX),
       scan_(nursery.to_space().unused().begin),
       free_(scan_),
       limit_(nursery.to_space().unused().end()) {}
 
 void Evacuator::Minor(Roots roots, const LargeSpace& large, bool ages) {
   aged_ = ReferencesInto(nursery_.survivors().used());
+  fresh_ = ReferencesInto(nursery_.eden().used());
   if (!ages) limit_ = free_;
 
   Visitor<Holder::kYoung, false> root_visitor(*this);

@@ -63,9 +63,11 @@ class Evacuator final : public LateTrace {
   class Visitor;
 
   Address Forward(Address reference);
-  void PrefetchChildren(Address copies);
-  template <class V>
-  void Scan(Range copies, V& visitor);
+  bool PrefetchChildren(Range copies) const;
+  template <Holder kHolder>
+  Address ScanInLane(Address scan, Address stop);
+  template <Holder kHolder, bool kLate>
+  void Scan(Range copies, Visitor<kHolder, kLate>& visitor);
   template <class V>
   bool ScanToSpace(V& visitor);
   template <bool kLate>
@@ -87,7 +89,9 @@ class Evacuator final : public LateTrace {
   const Range young_;
   const Range from_space_;
   Range aged_;
-  size_t looks_to_skip_;
+  Range fresh_;  // The rest of from-space.
+  Address last_forwarded_ = 0;
+  size_t unprefetched_bytes_;  // How much to scan before looking ahead again.
 
   // To-space.
   Address scan_;

@@ -35,6 +35,11 @@ class Promoter {
     return start;
   }
 
+  // What Allocate can give without a call.
+  Range room(SizeClass size_class) const {
+    return Range::Between(runs_[size_class].free, runs_[size_class].limit);
+  }
+
   // Copies that have not been scanned yet, which the caller now must. Empty when there are none.
   Range TakeUnscanned();
 

@@ -22,9 +22,10 @@ class MutatorRoots {
     }
   }
 
+  // Without the spare slot at its end.
   Range stack(SlotKind kind) const {
     const size_t bytes = memory_.bytes / 2;
-    return {memory_.begin + static_cast<int>(kind) * bytes, bytes};
+    return {memory_.begin + static_cast<int>(kind) * bytes, bytes - kWordBytes};
   }
   Range locals(SlotKind kind) const {
     return Range::Between(stack(kind).begin, state_.locals[static_cast<int>(kind)].top);

@@ -116,25 +116,22 @@ class Mutator {
   void Barrier(const V* slot) {
     const uint64_t word =
         __atomic_load_n(reinterpret_cast<const internal::AnyWord*>(slot), __ATOMIC_RELAXED);
-    const size_t offset = reinterpret_cast<uintptr_t>(slot) - state_.covered_begin;
-    if ((word & state_.value_mask) != state_.value_pattern || offset >= state_.covered_bytes)
-      return;
+    if (!Fires(word, slot)) return;
     if (state_.cards[0] == nullptr) [[unlikely]] {
       return CheckedBarrier(word, internal::kKindOf<V>, slot);
     }
-    internal::DirtyCard(state_.cards, offset);
+    DirtyCardOf(slot);
   }
 
   // Likewise, for any number of changes to what the trace callback of `owner`
   // reports. Call it before the next allocation.
   void Retrace(const void* owner) {
-    const size_t offset =
-        reinterpret_cast<uintptr_t>(&internal::HeaderOf(owner)) - state_.covered_begin;
-    if (offset >= state_.covered_bytes) return;
+    const auto header = reinterpret_cast<uintptr_t>(&internal::HeaderOf(owner));
+    if (header >= state_.covered_end || header < state_.covered_begin) return;
     if (state_.cards[0] == nullptr) [[unlikely]] {
       return CheckedRetrace(owner);
     }
-    internal::DirtyCard(state_.cards, offset);
+    DirtyCardOf(&internal::HeaderOf(owner));
   }
 
   // Copies Fields, or records that contain them, into an object. The ranges may overlap. Fields can
@@ -272,20 +269,26 @@ class Mutator {
   }
 
   // `carded` is the address whose card stands for the slot.
+  [[gnu::always_inline]] bool Fires(uint64_t word, const void* carded) const {
+    const auto address = reinterpret_cast<uintptr_t>(carded);
+    return address < state_.covered_end && (word & state_.value_mask) == state_.value_pattern &&
+           address >= state_.covered_begin;
+  }
+
+  [[gnu::always_inline]] void DirtyCardOf(const void* carded) {
+    internal::DirtyCard(state_.cards, reinterpret_cast<uintptr_t>(carded) - state_.covered_begin);
+  }
+
   template <class V>
   [[gnu::always_inline]] void StoreAndDirty(V* slot, V value, const void* carded) {
     const auto word = std::bit_cast<uint64_t>(value);
-    if ((word & state_.value_mask) == state_.value_pattern) [[likely]] {
-      const size_t offset = reinterpret_cast<uintptr_t>(carded) - state_.covered_begin;
-      if (offset < state_.covered_bytes) [[unlikely]] {
-        if (state_.cards[0] == nullptr) [[unlikely]] {
-          return CheckedStore(slot, word, internal::kKindOf<V>, carded);
-        }
-        // An old slot is often not in the cache, and a store that misses holds up all those after
-        // it.
-        __builtin_prefetch(slot, 1);
-        internal::DirtyCard(state_.cards, offset);
+    if (Fires(word, carded)) [[unlikely]] {
+      if (state_.cards[0] == nullptr) [[unlikely]] {
+        return CheckedStore(slot, word, internal::kKindOf<V>, carded);
       }
+      // An old slot is often not in the cache, and a store that misses holds up all those after it.
+      __builtin_prefetch(slot, 1);
+      DirtyCardOf(carded);
     }
     *slot = value;
   }

@@ -22,8 +22,11 @@ struct RangeRecord;
 // The heap's own, which outlives any other.
 Mutator& FirstMutator(Mutator& any);
 
+// A Local's slot. No store to an object can alias it, so the compiler need not read it again.
+enum class LocalWord : uint64_t {};
+
 template <SlotKind kKind>
-[[gnu::cold]] void CheckNewLocal(Mutator& mutator, uint64_t word);
+[[gnu::cold]] void CheckNewLocal(Mutator& mutator);
 [[noreturn, gnu::cold]] void FailLocalOutOfOrder(Mutator& mutator);
 [[gnu::cold]] void CheckRooted(Mutator& mutator, uint64_t word, SlotKind kind);
 [[noreturn, gnu::cold]] void FailOutOfOrder(Mutator& mutator, const char* what);
@@ -54,20 +57,18 @@ class Local {
  public:
   [[gnu::always_inline]] explicit Local(Mutator& mutator, std::type_identity_t<V> value = V{})
       : mutator_(mutator) {
-    const internal::Unaliased top = stack().top;
-    if (top >= stack().limit) [[unlikely]] {
-      internal::CheckNewLocal<kKind>(mutator, std::bit_cast<uint64_t>(value));
+    // Checking last leaves the slow path no argument that the fast path would have to keep.
+    slot_ = reinterpret_cast<internal::LocalWord*>(stack().top);
+    *slot_ = std::bit_cast<internal::LocalWord>(value);
+    if ((stack().top += internal::kWordBytes) > stack().limit) [[unlikely]] {
+      internal::CheckNewLocal<kKind>(mutator);
     }
-    slot_ = reinterpret_cast<V*>(top);
-    stack().top = top + internal::kWordBytes;
-    *slot_ = value;
   }
 
   [[gnu::always_inline]] ~Local() {
-    if (stack().top != reinterpret_cast<uintptr_t>(slot_) + internal::kWordBytes) [[unlikely]] {
+    if ((stack().top -= internal::kWordBytes) != reinterpret_cast<uintptr_t>(slot_)) [[unlikely]] {
       internal::FailLocalOutOfOrder(mutator_);
     }
-    stack().top = reinterpret_cast<uintptr_t>(slot_);
   }
 
   Local(const Local&) = delete;
@@ -80,13 +81,13 @@ class Local {
     if (internal::StateOf(mutator_).checking) [[unlikely]] {
       internal::CheckRooted(mutator_, std::bit_cast<uint64_t>(value), kKind);
     }
-    *slot_ = value;
+    *slot_ = std::bit_cast<internal::LocalWord>(value);
     return *this;
   }
 
-  V get() const { return *slot_; }
-  operator V() const { return *slot_; }  // NOLINT(google-explicit-constructor)
-  V operator->() const requires std::is_pointer_v<V> { return *slot_; }
+  V get() const { return std::bit_cast<V>(*slot_); }
+  operator V() const { return get(); }  // NOLINT(google-explicit-constructor)
+  V operator->() const requires std::is_pointer_v<V> { return get(); }
 
  private:
   static constexpr SlotKind kKind = internal::kKindOf<V>;
@@ -95,7 +96,7 @@ class Local {
   }
 
   Mutator& mutator_;
-  V* slot_;
+  internal::LocalWord* slot_;
 };
 
 template <class V>

@@ -38,8 +38,9 @@ static void* Allocate(tenure_mutator* m, tenure_type_id id, const void* fields, 
 
 static void Store(tenure_mutator* m, void* slot, uint64_t word, tenure_slot_kind kind) {
   const uint64_t offset = (uint64_t)slot - Load(m, paths->covered_begin_offset);
-  if ((word & Load(m, paths->value_mask_offset)) == Load(m, paths->value_pattern_offset) &&
-      offset < Load(m, paths->covered_bytes_offset)) {
+  if ((uint64_t)slot < Load(m, paths->covered_end_offset) &&
+      (word & Load(m, paths->value_mask_offset)) == Load(m, paths->value_pattern_offset) &&
+      (uint64_t)slot >= Load(m, paths->covered_begin_offset)) {
     if (Load(m, paths->cards_offsets[0]) == 0) {
       ++counts.slow_stores;
       paths->store_slow(m, slot, word, kind, slot);
@@ -54,13 +55,13 @@ static void Store(tenure_mutator* m, void* slot, uint64_t word, tenure_slot_kind
 }
 
 static void* Push(tenure_mutator* m, uint64_t word, tenure_slot_kind kind) {
-  if (Load(m, paths->local_top_offsets[kind]) >= Load(m, paths->local_limit_offsets[kind])) {
-    ++counts.slow_pushes;
-    paths->push_slow(m, word, kind);
-  }
   const uint64_t top = Load(m, paths->local_top_offsets[kind]);
   Write((void*)top, 0, word);
   Write(m, paths->local_top_offsets[kind], top + 8);
+  if (top + 8 > Load(m, paths->local_limit_offsets[kind])) {
+    ++counts.slow_pushes;
+    paths->push_slow(m, kind);
+  }
   return (void*)top;
 }
 

@@ -42,20 +42,20 @@ typedef struct tenure_fast_paths {
   // A store of `word`. `carded` is the slot's address, or for a slot that a trace callback reports,
   // the address of its owner's header.
   //
-  //   if (word & [value_mask]) == [value_pattern]:
+  //   if carded < [covered_end] and (word & [value_mask]) == [value_pattern]
+  //      and carded >= [covered_begin], all unsigned and best tested in that order:
+  //     if [cards[0]] == 0: return store_slow(...)
   //     offset = carded - [covered_begin]
-  //     if offset < [covered_bytes], unsigned:
-  //       if [cards[0]] == 0: return store_slow(...)
-  //       for each level: write the byte 1 at [cards[level]] + (offset >> card_shifts[level])
+  //     for each level: write the byte 1 at [cards[level]] + (offset >> card_shifts[level])
   //   write word in the slot
-  uint32_t value_mask_offset, value_pattern_offset, covered_begin_offset, covered_bytes_offset;
+  uint32_t value_mask_offset, value_pattern_offset, covered_begin_offset, covered_end_offset;
   uint32_t card_levels;
   uint32_t cards_offsets[4], card_shifts[4];
 
   // Locals, indexed by tenure_slot_kind.
   //
-  //   push: if [local_top] >= [local_limit]: push_slow(...)
-  //         write word at [local_top]; [local_top] += 8
+  //   push: write word at [local_top]; [local_top] += 8
+  //         if [local_top] > [local_limit]: push_slow(...)
   //   pop:  [local_top] -= 8
   uint32_t local_top_offsets[2], local_limit_offsets[2];
 
@@ -74,10 +74,10 @@ typedef struct tenure_fast_paths {
   // `fixed_bytes` at `fields`, whose references survive; all the rest, or with null all, is zero.
   // Later writes of references need the barrier.
   void* (*allocate_slow)(tenure_mutator* m, tenure_type_id id, size_t length, const void* fields);
-  // These two never collect. The first writes the slot; the second leaves the push to its caller.
+  // These two never collect. The first writes the slot; the second checks the push just made.
   void (*store_slow)(tenure_mutator* m, void* slot, uint64_t word, tenure_slot_kind kind,
                      const void* carded);
-  void (*push_slow)(tenure_mutator* m, uint64_t word, tenure_slot_kind kind);
+  void (*push_slow)(tenure_mutator* m, tenure_slot_kind kind);
   void (*safepoint_slow)(tenure_mutator* m);  // May collect.
   // Never collects.
   uint64_t (*load_weak_slow)(tenure_mutator* m, void* slot, uint64_t cleared,

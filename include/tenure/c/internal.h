@@ -69,7 +69,7 @@ typedef struct tenure_internal_state {
   tenure_internal_unaliased value_mask;
   tenure_internal_unaliased value_pattern;
   tenure_internal_unaliased covered_begin;
-  tenure_internal_unaliased covered_bytes;
+  tenure_internal_unaliased covered_end;
   bool* cards[TENURE_INTERNAL_CARD_LEVELS];
   tenure_internal_local_stack locals[2];
   uint32_t no_collect_depth;

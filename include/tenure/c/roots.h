@@ -76,30 +76,28 @@ void tenure_root_mark_restore(tenure_mutator* m, tenure_root_mark mark);
 
 // The rest is not for embedders.
 
-TENURE_INTERNAL_COLD void tenure_internal_check_push(tenure_mutator* m, uint64_t word,
-                                                     tenure_slot_kind kind);
+TENURE_INTERNAL_COLD void tenure_internal_check_push(tenure_mutator* m, tenure_slot_kind kind);
 TENURE_INTERNAL_NORETURN void tenure_internal_fail_pop(tenure_mutator* m);
 
 TENURE_INTERNAL_INLINE TENURE_INTERNAL_NODISCARD void* tenure_internal_push(tenure_mutator* m,
                                                                             uint64_t word,
                                                                             tenure_slot_kind kind) {
-  if (TENURE_INTERNAL_UNLIKELY(TENURE_INTERNAL_STATE(m, locals[kind].top) >=
-                               TENURE_INTERNAL_STATE(m, locals[kind].limit))) {
-    tenure_internal_check_push(m, word, kind);
-  }
   void* slot = (void*)TENURE_INTERNAL_STATE(m, locals[kind].top);
-  TENURE_INTERNAL_STATE(m, locals[kind].top) += TENURE_INTERNAL_WORD_BYTES;
   tenure_internal_write(tenure_internal_slot(slot, kind), word);
+  TENURE_INTERNAL_STATE(m, locals[kind].top) += TENURE_INTERNAL_WORD_BYTES;
+  if (TENURE_INTERNAL_UNLIKELY(TENURE_INTERNAL_STATE(m, locals[kind].top) >
+                               TENURE_INTERNAL_STATE(m, locals[kind].limit))) {
+    tenure_internal_check_push(m, kind);
+  }
   return slot;
 }
 
 TENURE_INTERNAL_INLINE void tenure_internal_pop(tenure_mutator* m, tenure_slot local) {
-  const uintptr_t address = (uintptr_t)local.address;
+  TENURE_INTERNAL_STATE(m, locals[local.kind].top) -= TENURE_INTERNAL_WORD_BYTES;
   if (TENURE_INTERNAL_UNLIKELY(TENURE_INTERNAL_STATE(m, locals[local.kind].top) !=
-                               address + TENURE_INTERNAL_WORD_BYTES)) {
+                               (uintptr_t)local.address)) {
     tenure_internal_fail_pop(m);
   }
-  TENURE_INTERNAL_STATE(m, locals[local.kind].top) = address;
 }
 
 TENURE_INTERNAL_END

@@ -57,11 +57,12 @@ TENURE_INTERNAL_COLD void tenure_internal_barrier_slow(tenure_mutator* m, tenure
 // Returns false if the slow path is needed.
 TENURE_INTERNAL_INLINE bool tenure_internal_dirty(tenure_mutator* m, uint64_t word,
                                                   const void* carded) {
-  if ((word & TENURE_INTERNAL_STATE(m, value_mask)) != TENURE_INTERNAL_STATE(m, value_pattern)) {
-    return true;
-  }
-  const size_t offset = (uintptr_t)carded - TENURE_INTERNAL_STATE(m, covered_begin);
-  if (TENURE_INTERNAL_UNLIKELY(offset < TENURE_INTERNAL_STATE(m, covered_bytes))) {
+  const uintptr_t address = (uintptr_t)carded;
+  if (TENURE_INTERNAL_UNLIKELY(address < TENURE_INTERNAL_STATE(m, covered_end) &&
+                               (word & TENURE_INTERNAL_STATE(m, value_mask)) ==
+                                   TENURE_INTERNAL_STATE(m, value_pattern) &&
+                               address >= TENURE_INTERNAL_STATE(m, covered_begin))) {
+    const size_t offset = address - TENURE_INTERNAL_STATE(m, covered_begin);
     if (TENURE_INTERNAL_UNLIKELY(TENURE_INTERNAL_STATE(m, cards[0]) == NULL)) return false;
     const size_t card = offset >> TENURE_INTERNAL_CARD_SHIFT;
     TENURE_INTERNAL_SET(TENURE_INTERNAL_STATE(m, cards[0]) + card);

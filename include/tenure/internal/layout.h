@@ -97,7 +97,9 @@ using AnyWord [[gnu::may_alias]] = uint64_t;
 // The slots of a mutator's Locals of one kind.
 struct LocalStack {
   Unaliased top = 0;
-  Unaliased limit = 0;  // Zero in checking mode, which sends every push to the slow path.
+  // There is a spare slot here, so a push writes before it checks. Zero in checking mode, which
+  // sends every push to the slow path.
+  Unaliased limit = 0;
 };
 
 struct MutatorState {
@@ -105,11 +107,12 @@ struct MutatorState {
   Unaliased top = 0;
   Unaliased limit = 0;
 
-  // The barrier fires when `(value & value_mask) == value_pattern` and the slot is covered.
+  // The barrier fires when the slot is covered and `(value & value_mask) == value_pattern`. The
+  // nursery is mapped above `covered_end`, so one comparison dismisses a store into a young object.
   Unaliased value_mask = 0;
   Unaliased value_pattern = 1;
   Unaliased covered_begin = 0;
-  Unaliased covered_bytes = 0;
+  Unaliased covered_end = 0;
   // `bool`, because a `char` store aliases everything. Null in checking mode, where every store
   // fires and goes to the library.
   bool* cards[kCardLevels] = {};
