@@ -77,7 +77,7 @@ size_t CardTable::ForEachDirty(int level, size_t group, Function function) {
       const bool* ahead =
           levels_[0] + (group * kCardGroup + indices[i + kGroupsAhead]) * kCardGroup;
       for (size_t line = 0; line < kCardGroup; line += kCacheLineBytes)
-        Prefetch(AddressOf(ahead + line));
+        PrefetchToL2(AddressOf(ahead + line));
     }
     function(group * kCardGroup + indices[i]);
   }
@@ -97,7 +97,7 @@ size_t CardTable::TakeDirty(absl::FunctionRef<void(std::span<const Range>)> scan
       if (size != first && batch[size - 1].end() == begin) {
         batch[size - 1].bytes += kCardBytes;
       } else {
-        PrefetchForWriting(begin);
+        PrefetchToL2(begin);
         batch[size++] = {begin, kCardBytes};
       }
     });

@@ -41,6 +41,11 @@ template <bool kForWriting = false>
   asm volatile("");
 }
 [[gnu::always_inline]] inline void PrefetchForWriting(Address address) { Prefetch<true>(address); }
+// Only as far as L2, which can wait for several times as many lines at once. For bursts.
+[[gnu::always_inline]] inline void PrefetchToL2(Address address) {
+  __builtin_prefetch(At<void>(address), 0, 2);
+  asm volatile("");
+}
 
 struct Range {
   Address begin = 0;

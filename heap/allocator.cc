@@ -299,7 +299,7 @@ Allocator::Result Allocator::TryOld(const Request& request) {
     // Inline allocation prefetches only what lies further on.
     for (size_t offset = 0; offset < std::min(run.bytes, kAllocationPrefetchBytes);
          offset += kCacheLineBytes) {
-      PrefetchForWriting(run.begin + offset);
+      PrefetchToL2(run.begin + offset);
     }
   }
   if (heap_.scheduler.is_in_cycle()) run = OldSpace::Shorten(run, bytes);  // See kCycleChunkBytes.

@@ -179,6 +179,8 @@ void Collector::EvacuateNursery(Evacuation kind) {
          .eden_survivor_bytes = counts.kept_young_bytes + counts.promoted_bytes - counts.aged_bytes,
          .aged_bytes = nursery.survivors().used().bytes,
          .aged_survivor_bytes = counts.aged_bytes,
+         .roots = counts.roots,
+         .cards = counts.cards,
          .starves_program = heap_.pacer.is_in_debt()});
   }
   nursery.Flip();

@@ -10,8 +10,11 @@ constexpr size_t kLeastAgeingSampleBytes = 32 * kKiB;
 
 constexpr double kHighSurvival = 0.7;
 constexpr size_t kBigEdenBytes = 8 * kMiB;
-constexpr double kNotableSurvival = 0.015;
-constexpr double kNegligibleSurvival = 0.002;
+// Work is in bytes copied. These take about as long as that many.
+constexpr size_t kRootWorkBytes = 4;
+constexpr size_t kCardWorkBytes = 64;
+constexpr double kNotableWork = 0.015;
+constexpr double kNegligibleWork = 0.002;
 constexpr size_t kWindowCollections = 4;
 constexpr size_t kQuietWindowsToShrink = 32;
 
@@ -24,6 +27,8 @@ constexpr size_t kEdensPerFullSample = 64;
 double Share(size_t part, size_t whole) {
   return static_cast<double>(part) / static_cast<double>(whole);
 }
+
+bool IsAlike(double a, double b) { return a > 0.8 * b && a < 1.25 * b; }
 
 }  // namespace
 
@@ -44,13 +49,14 @@ size_t EdenTuner::eden_bytes(size_t max_bytes) const {
   return old_period_ != 0 ? kMinEdenBytes : std::min(size_, max_bytes);
 }
 
-void EdenTuner::AfterMinor(const MinorOutcome& outcome, size_t max_bytes) {
+void EdenTuner::AfterMinor(const MinorOutcome& outcome, bool ages, size_t max_bytes) {
   const bool was_full_sample = std::exchange(samples_in_full_, false);
   if (Share(outcome.eden_survivor_bytes, outcome.eden_bytes) > kHighSurvival) {
     // A bigger eden may yet outlast these objects.
     if (old_period_ == 0 && size_ < std::min(max_bytes, kBigEdenBytes)) {
-      size_ = std::min(4 * size_, max_bytes);
-      size_before_growth_ = window_collections_ = window_bytes_ = window_survivor_bytes_ = 0;
+      if (size_before_trial_ > size_) shrink_hold_.Extend();
+      size_ = std::min(std::max(4 * size_, size_before_trial_), max_bytes);
+      size_before_trial_ = window_collections_ = window_bytes_ = window_work_bytes_ = 0;
       return;
     }
     high_streak_bytes_ += outcome.eden_bytes;
@@ -70,32 +76,53 @@ void EdenTuner::AfterMinor(const MinorOutcome& outcome, size_t max_bytes) {
   }
 
   window_bytes_ += outcome.eden_bytes;
-  window_survivor_bytes_ += outcome.eden_survivor_bytes;
+  window_work_bytes_ +=
+      outcome.eden_survivor_bytes + outcome.roots * kRootWorkBytes + outcome.cards * kCardWorkBytes;
   if (++window_collections_ < kWindowCollections) return;
-  AdaptSize(Share(window_survivor_bytes_, window_bytes_), max_bytes);
-  window_collections_ = window_bytes_ = window_survivor_bytes_ = 0;
+  AdaptSize(Share(window_work_bytes_, window_bytes_), ages, max_bytes);
+  window_collections_ = window_bytes_ = window_work_bytes_ = 0;
 }
 
-void EdenTuner::AdaptSize(double survival, size_t max_bytes) {
-  if (const size_t smaller = std::exchange(size_before_growth_, 0); smaller != 0) {
-    const double ratio = survival / survival_before_growth_;
-    // A ratio well above 1 means that the program has changed, not that growing failed.
-    if (ratio > 0.8 && ratio < 1.25) {
-      size_ = smaller;
-      hold_left_ = hold_ = std::clamp<size_t>(4 * hold_, 16, 1024);
-      return;
-    }
-    hold_ = 0;
+void EdenTuner::BeginTrial(size_t size, double work) {
+  size_before_trial_ = std::exchange(size_, size);
+  work_before_trial_ = work;
+}
+
+// Work that has changed in an unexpected direction means that the program has changed, and then the
+// bigger size is the safer one.
+bool EdenTuner::EndTrial(double work) {
+  const size_t before = std::exchange(size_before_trial_, 0);
+  const bool has_grown = size_ > before;
+  if (IsAlike(work, work_before_trial_)) {
+    size_ = std::min(size_, before);
+    growth_hold_.Extend();
+    return false;
   }
-  hold_left_ = survival > 1.5 * survival_before_growth_ ? 0 : std::max<size_t>(hold_left_, 1) - 1;
-  quiet_windows_ = survival < kNegligibleSurvival ? quiet_windows_ + 1 : 0;
-  if (survival > kNotableSurvival && hold_left_ == 0 && size_ < max_bytes) {
-    size_before_growth_ = size_;
-    survival_before_growth_ = survival;
-    size_ = std::min(4 * size_, max_bytes);
-  } else if (quiet_windows_ == kQuietWindowsToShrink) {
+  size_ = std::max(size_, before);
+  if (has_grown) {
+    growth_hold_ = {};
+  } else {
+    shrink_hold_.Extend();
+  }
+  return has_grown;
+}
+
+void EdenTuner::AdaptSize(double work, bool ages, size_t max_bytes) {
+  const bool is_steady = IsAlike(work, std::exchange(last_work_, work));
+  if (size_before_trial_ != 0 && !EndTrial(work)) return;
+  growth_hold_.left = work > 1.5 * work_before_trial_ ? 0 : Excess(growth_hold_.left, 1);
+  shrink_hold_.left = Excess(shrink_hold_.left, 1);
+  quiet_windows_ = work < kNegligibleWork ? quiet_windows_ + 1 : 0;
+  if (quiet_windows_ == kQuietWindowsToShrink) {
     size_ = std::max(size_ / 2, kMinEdenBytes);
     quiet_windows_ = 0;
+  }
+  if (work <= kNotableWork) return;
+  if (growth_hold_.left == 0 && size_ < max_bytes) {
+    BeginTrial(std::min(4 * size_, max_bytes), work);
+  } else if (is_steady && !ages && shrink_hold_.left == 0 && size_ > kMinEdenBytes) {
+    // Survivors live long, so they may be all that survives a small eden too.
+    BeginTrial(kMinEdenBytes, work);
   }
 }
 

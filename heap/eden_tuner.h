@@ -2,6 +2,7 @@
 #ifndef TENURE_HEAP_EDEN_TUNER_H_
 #define TENURE_HEAP_EDEN_TUNER_H_
 
+#include <algorithm>
 #include <cstddef>
 
 #include "core/address.h"
@@ -18,6 +19,8 @@ struct MinorOutcome {
   size_t eden_survivor_bytes;
   size_t aged_bytes;  // Survivors of the collection before, and how many survived again.
   size_t aged_survivor_bytes;
+  size_t roots;
+  size_t cards;
   bool starves_program;  // Pauses have been taking more than their share of the time.
 };
 
@@ -35,30 +38,43 @@ class AgeingTuner {
   size_t aged_survivor_bytes_ = 0;
 };
 
-// Eden grows for as long as growing lowers survival. While nearly everything survives, copying is
-// pure cost: objects are then allocated old, and a small eden is sampled to notice when that ends.
+// Eden grows for as long as growing lowers the work for each byte allocated, and goes back to the
+// cache when its size makes no difference. While nearly everything survives, copying is pure cost:
+// objects are then allocated old, and a small eden is sampled to notice when that ends.
 class EdenTuner {
  public:
   size_t eden_bytes(size_t max_bytes) const;
   bool allocates_old() const { return old_bytes_left_ != 0; }
 
-  void AfterMinor(const MinorOutcome& outcome, size_t max_bytes);
+  void AfterMinor(const MinorOutcome& outcome, bool ages, size_t max_bytes);
   // Returns true when it is time for a sample.
   bool AfterAllocatingOld(size_t bytes, size_t max_bytes);
 
  private:
-  void AdaptSize(double survival, size_t max_bytes);
+  // Puts off a trial for longer each time that it fails.
+  struct Hold {
+    size_t windows = 0;
+    size_t left = 0;
+
+    void Extend() { left = windows = std::clamp<size_t>(4 * windows, 16, 1024); }
+  };
+
+  void AdaptSize(double work, bool ages, size_t max_bytes);
+  void BeginTrial(size_t size, double work);
+  // Returns true if growing has paid, so that growing again may.
+  bool EndTrial(double work);
 
   size_t size_ = kMinEdenBytes;
 
-  // Survival is averaged over a few collections, since one alone depends on where it fell.
+  // Work is averaged over a few collections, since one alone depends on where it fell.
   size_t window_collections_ = 0;
   size_t window_bytes_ = 0;
-  size_t window_survivor_bytes_ = 0;
-  size_t size_before_growth_ = 0;  // Not zero while a growth is on trial.
-  double survival_before_growth_ = 0;
-  size_t hold_ = 0;  // Windows to wait after a growth that did not help.
-  size_t hold_left_ = 0;
+  size_t window_work_bytes_ = 0;
+  double last_work_ = 0;
+  size_t size_before_trial_ = 0;  // Not zero while `size_` is on trial.
+  double work_before_trial_ = 0;
+  Hold growth_hold_;
+  Hold shrink_hold_;
   size_t quiet_windows_ = 0;
 
   size_t high_streak_bytes_ = 0;

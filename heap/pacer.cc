@@ -26,6 +26,13 @@ size_t MaxEdenCap(Duration target) {
                  kMaxEdenBytes));
 }
 
+// Each quantum restarts the marker's prefetching, so a long target takes fewer.
+size_t QuantumBytes(Duration target) {
+  const auto ns = static_cast<size_t>(target.count());
+  return std::max(std::clamp(ns / 32, kCacheLineBytes, Slice::kUsualQuantumBytes),
+                  std::min(ns / 128, 8 * Slice::kUsualQuantumBytes));
+}
+
 double Ratio(size_t a, size_t b) {
   return static_cast<double>(a) / static_cast<double>(std::max<size_t>(b, 1));
 }
@@ -37,8 +44,7 @@ size_t Scale(size_t bytes, double factor) {
 
 Pacer::Pacer(Duration target, const Stats& stats, bool replays)
     : target_(target),
-      quantum_bytes_(
-          std::clamp<size_t>(target.count() / 32, kCacheLineBytes, Slice::kMaxQuantumBytes)),
+      quantum_bytes_(QuantumBytes(target)),
       max_eden_cap_(MaxEdenCap(target)),
       clock_(stats, replays),
       eden_cap_(max_eden_cap_) {}

@@ -28,7 +28,7 @@ size_t Policy::half_bytes(size_t used_bytes) const {
 
 void Policy::AfterMinor(const MinorOutcome& outcome) {
   ageing_.AfterMinor(outcome);
-  if (!fixed_nursery_) eden_.AfterMinor(outcome, max_eden_bytes());
+  if (!fixed_nursery_) eden_.AfterMinor(outcome, ageing_.ages(), max_eden_bytes());
 }
 
 void Policy::AfterMajor(size_t live_bytes, size_t tenured_bytes, size_t external_bytes) {
@@ -41,8 +41,10 @@ void Policy::AfterMajor(size_t live_bytes, size_t tenured_bytes, size_t external
   // A given limit is memory that the user has offered. Without one, stay near the live data.
   major_trigger_bytes_ = tenured_bytes + (is_limit_given_ ? std::max(3 * live_bytes, 64 * kMiB)
                                                           : std::max(live_bytes / 4 * 3, 4 * kMiB));
-  // With its survivor halves and its reserve, eden takes nearly three times its size.
-  const size_t eden_bytes = is_limit_given_ ? room_bytes() / 8 : 8 * kMiB + live_bytes / 4;
+  // With its survivor halves and its reserve, eden takes nearly three times its size. One major
+  // collection may find a passing peak, so that has to be high before it shrinks eden.
+  const size_t eden_bytes =
+      is_limit_given_ ? std::min(heap_limit_ / 8, room_bytes() / 5) : 8 * kMiB + live_bytes / 4;
   roomy_eden_bytes_ = std::bit_floor(std::clamp(eden_bytes, kMinEdenBytes, kMaxEdenBytes));
 }
 

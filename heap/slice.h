@@ -31,7 +31,7 @@ class WorkClock {
 };
 
 struct Slice {
-  static constexpr size_t kMaxQuantumBytes = 16 * kKiB;
+  static constexpr size_t kUsualQuantumBytes = 16 * kKiB;
 
   // Counts work that has been done, and returns whether the time is up.
   bool Spend(size_t bytes) const {
@@ -41,7 +41,7 @@ struct Slice {
 
   WorkClock& clock;
   Duration end = Duration::max();
-  size_t quantum_bytes = kMaxQuantumBytes;  // The work between two looks at the clock.
+  size_t quantum_bytes = kUsualQuantumBytes;  // The work between two looks at the clock.
 };
 
 }  // namespace tenure::internal

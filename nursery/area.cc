@@ -10,7 +10,13 @@ bool Area::Resize(size_t capacity) {
     const Range added{begin_ + committed_bytes_, bytes - committed_bytes_};
     if (added.bytes > budget_->available() || !Pages::Commit(added)) return false;
     budget_->Charge(added.bytes);
-    if (bytes >= kHugePageBytes && !slides_) pages_.PreferHugePages({begin_, bytes});
+    if (bytes >= kHugePageBytes && !slides_) {
+      pages_.PreferHugePages({begin_, bytes});
+      // A few small pages would keep a huge one from being mapped in their place.
+      if (used_bytes_ == 0 && committed_bytes_ < kHugePageBytes) {
+        pages_.Release({begin_, kHugePageBytes});
+      }
+    }
   } else {
     Pages::Decommit({begin_ + bytes, committed_bytes_ - bytes});
     budget_->Refund(committed_bytes_ - bytes);

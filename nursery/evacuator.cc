@@ -116,7 +116,7 @@ bool Evacuator::PrefetchChildren(Range copies) const {
   for (Address word = copies.begin; word < copies.end(); word += kWordBytes) {
     const Address child = *At(word) & kAddressBits;
     const Address is_child = 0 - Address{from_space.Contains(child)};
-    PrefetchForWriting(word + ((child - kWordBytes - word) & is_child));
+    PrefetchToL2(word + ((child - kWordBytes - word) & is_child));
     bits_of_all &= child | ~is_child;
     bits_of_any |= child & is_child;
   }

@@ -66,7 +66,7 @@ void Backlog::Scan(size_t budget_bytes) {
     dirty_.TakeSome([&](Range cards) {
       budget_bytes = Excess(budget_bytes, cards.bytes + kRangeCostBytes);
       if (!MayBeScanned(cards)) return;
-      Prefetch(cards.begin);
+      PrefetchToL2(cards.begin);
       batch[count++] = cards;
     });
   }

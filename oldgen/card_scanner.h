@@ -115,7 +115,7 @@ class CardScanner {
   void VisitGathered() {
     const std::span slots(gathered_, std::exchange(gathered_count_, 0));
     for (const Word* slot : slots) {
-      PrefetchForWriting((*slot & kAddressBits) - kWordBytes);
+      PrefetchToL2((*slot & kAddressBits) - kWordBytes);
     }
     for (Word* slot : slots) VisitSlots(slot, slot + 1, array_kind_, visitor_);
   }

@@ -114,9 +114,9 @@ class OldSpace {
 
   // What finding the objects at `address` reads, other than the memory there.
   void PrefetchAround(Address address) const {
-    Prefetch(address - kCacheLineBytes);
+    PrefetchToL2(address - kCacheLineBytes);
     for (const Bitmap bitmap : {used_, starts_}) {
-      Prefetch(AddressOf(bitmap.words() + BitOf(address) / Bitmap::kBitsPerWord));
+      PrefetchToL2(AddressOf(bitmap.words() + BitOf(address) / Bitmap::kBitsPerWord));
     }
   }
 
