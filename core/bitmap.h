@@ -72,12 +72,13 @@ class Bitmap {
   }
 
   size_t Find(size_t bit, size_t end, Word flip) const {
-    while (bit < end) {
-      const Word rest = (words_[bit / kBitsPerWord] ^ flip) >> bit % kBitsPerWord;
-      if (rest != 0) return std::min(end, bit + std::countr_zero(rest));
-      bit = RoundUp(bit + 1, kBitsPerWord);
+    if (bit >= end) return end;
+    size_t index = bit / kBitsPerWord;
+    Word found = (words_[index] ^ flip) & ~Word{0} << bit % kBitsPerWord;
+    for (const size_t last = (end - 1) / kBitsPerWord; found == 0; found = words_[++index] ^ flip) {
+      if (index == last) return end;
     }
-    return end;
+    return std::min(end, index * kBitsPerWord + std::countr_zero(found));
   }
 
   Word* words_;

@@ -303,6 +303,7 @@ Allocator::Result Allocator::TryOld(const Request& request) {
     }
   }
   if (heap_.scheduler.is_in_cycle()) run = OldSpace::Shorten(run, bytes);  // See kCycleChunkBytes.
+  old.PrefetchAfter(run);
   if ((Object::StartingAt(run.begin).reference() & (request.spec.alignment - 1)) != 0) {
     run = Range::Between(run.begin + kWordBytes, run.end());
   }

@@ -97,7 +97,7 @@ bool Cycle::GreyMore(size_t quantum_bytes) {
   } else if (deferred.has_unrevisited()) {
     const Object owner = deferred.TakeUnrevisited();
     marker.Custom(owner, spaces_.types.spec(owner.type()));
-  } else if (spaces_.backlog.empty()) {
+  } else {
     if (!deferred.needs_waiting()) return false;
     deferred.BeginWaiting();
   }
@@ -111,17 +111,17 @@ bool Cycle::Mark(Slice slice) {
   size_t unshared_bytes = 0;
   while (true) {
     size_t work_bytes = kCallbackBytes;
-    if (!spaces_.backlog.empty()) {
-      spaces_.backlog.Scan(slice.quantum_bytes);
-      work_bytes += slice.quantum_bytes;
-    }
     if (!spaces_.marker.Step(slice.quantum_bytes)) {
       work_bytes += slice.quantum_bytes;
       unshared_bytes += slice.quantum_bytes;
+    } else if (!spaces_.backlog.empty()) {
+      // Late, so that a card which is dirtied again and again is scanned once.
+      spaces_.backlog.Scan(slice.quantum_bytes);
+      work_bytes += slice.quantum_bytes;
     } else if (!GreyMore(slice.quantum_bytes)) {
       return true;
     }
-    if (unshared_bytes >= MarkTeam::kLeastSharedBytes && spaces_.backlog.empty()) {
+    if (unshared_bytes >= MarkTeam::kLeastSharedBytes) {
       spaces_.team.Share([&](size_t bytes) { return slice.Spend(bytes); });
       unshared_bytes = 0;
     }

@@ -36,7 +36,9 @@ class Backlog::Visitor {
 
 void Backlog::AddCards(std::span<const Range> batch) {
   if (!is_open_) return;
-  for (const Range cards : batch) dirty_.Add(cards);
+  for (const Range cards : batch) {
+    if (MayBeScanned(cards)) dirty_.Add(cards);
+  }
 }
 
 // Most stores are into objects that the marker has yet to read, and this is cheaper than finding
@@ -65,7 +67,6 @@ void Backlog::Scan(size_t budget_bytes) {
   while (budget_bytes != 0 && count < kBatchRanges && !dirty_.empty()) {
     dirty_.TakeSome([&](Range cards) {
       budget_bytes = Excess(budget_bytes, cards.bytes + kRangeCostBytes);
-      if (!MayBeScanned(cards)) return;
       PrefetchToL2(cards.begin);
       batch[count++] = cards;
     });
