@@ -245,6 +245,8 @@ class Mutator {
       if (Bump(static_cast<TypeId>(T::kTypeId), kFixedBytes + array_bytes, object)) [[likely]] {
         if constexpr (kElementBytes != 0) {
           std::memset(static_cast<char*>(object) + kFixedBytes, 0, array_bytes);
+        } else if constexpr (internal::kIsFewWords<T, sizeof...(Args)>) {
+          return internal::ConstructInPairs<T>(object, std::forward<Args>(args)...);
         }
         return internal::Construct<T>(object, std::forward<Args>(args)...);
       }

@@ -47,6 +47,7 @@ typedef struct tenure_fast_paths {
   //     if [cards[0]] == 0: return store_slow(...)
   //     offset = carded - [covered_begin]
   //     for each level: write the byte 1 at [cards[level]] + (offset >> card_shifts[level])
+  //       (above level 0, it may stop at a byte that is 1 already)
   //   write word in the slot
   uint32_t value_mask_offset, value_pattern_offset, covered_begin_offset, covered_end_offset;
   uint32_t card_levels;

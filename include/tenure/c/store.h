@@ -67,6 +67,7 @@ TENURE_INTERNAL_INLINE bool tenure_internal_dirty(tenure_mutator* m, uint64_t wo
     const size_t card = offset >> TENURE_INTERNAL_CARD_SHIFT;
     TENURE_INTERNAL_SET(TENURE_INTERNAL_STATE(m, cards[0]) + card);
     const size_t group = card >> TENURE_INTERNAL_CARD_FAN_OUT_SHIFT;
+    if (TENURE_INTERNAL_LOAD(TENURE_INTERNAL_STATE(m, cards[1]) + group)) return true;
     TENURE_INTERNAL_SET(TENURE_INTERNAL_STATE(m, cards[1]) + group);
     TENURE_INTERNAL_SET(TENURE_INTERNAL_STATE(m, cards[2]) +
                         (group >> TENURE_INTERNAL_CARD_FAN_OUT_SHIFT));

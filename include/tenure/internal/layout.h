@@ -129,7 +129,12 @@ struct MutatorState {
 inline void DirtyCard(bool* const (&cards)[kCardLevels], size_t offset) {
   const size_t card = offset >> kCardShift;
   __atomic_store_n(cards[0] + card, true, __ATOMIC_RELAXED);
-  __atomic_store_n(cards[1] + (card >> kCardFanOutShift), true, __ATOMIC_RELAXED);
+  // Whoever set this summary has set the one above, or will before the next safepoint.
+  bool* const summary = cards[1] + (card >> kCardFanOutShift);
+  if (__atomic_load_n(summary, __ATOMIC_RELAXED)) [[likely]] {
+    return;
+  }
+  __atomic_store_n(summary, true, __ATOMIC_RELAXED);
   __atomic_store_n(cards[2] + (card >> 2 * kCardFanOutShift), true, __ATOMIC_RELAXED);
 }
 
