@@ -36,24 +36,30 @@ class Backlog::Visitor {
 
 void Backlog::AddCards(std::span<const Range> batch) {
   if (!is_open_) return;
+  LargeProgress last;
   for (const Range cards : batch) {
-    if (MayBeScanned(cards)) dirty_.Add(cards);
+    if (MayBeScanned(cards, last)) dirty_.Add(cards);
   }
 }
 
 // Most stores are into objects that the marker has yet to read, and this is cheaper than finding
 // out from each. One of which only the first word is marked is among those.
-bool Backlog::MayBeScanned(Range cards) const {
+bool Backlog::MayBeScanned(Range cards, LargeProgress& last) const {
   if (old_.extent().Contains(cards.begin)) {
     const size_t end = old_.BitOf(cards.end());
     return old_.marks().FindSet(old_.BitOf(cards.begin), end) != end;
   }
-  const LargePrefix* prefix =
-      large_.extent().Contains(cards.begin) ? large_.Find(cards.begin) : nullptr;
-  if (prefix == nullptr || cards.end() > large_.PagesOf(*prefix).end()) return true;
-  const Object object = prefix->object();
-  return cards.begin < object.reference() + prefix->scanned_bytes ||
-         types_.spec(object.type()).trace != nullptr;
+  if (!last.pages.Contains(cards.begin)) {
+    const LargePrefix* prefix =
+        large_.extent().Contains(cards.begin) ? large_.Find(cards.begin) : nullptr;
+    if (prefix == nullptr) return true;
+    const Object object = prefix->object();
+    last.pages = large_.PagesOf(*prefix);
+    last.scanned_end = types_.spec(object.type()).trace != nullptr
+                           ? last.pages.end()
+                           : object.reference() + prefix->scanned_bytes;
+  }
+  return cards.begin < last.scanned_end || cards.end() > last.pages.end();
 }
 
 void Backlog::Scan(size_t budget_bytes) {

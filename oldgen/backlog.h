@@ -44,7 +44,12 @@ class Backlog {
  private:
   class Visitor;
 
-  bool MayBeScanned(Range cards) const;
+  struct LargeProgress {
+    Range pages;
+    Address scanned_end = 0;
+  };
+
+  bool MayBeScanned(Range cards, LargeProgress& last) const;
 
   const TypeTable& types_;
   const Encoding& encoding_;

@@ -3,10 +3,11 @@
 // Objects that were allocated or copied together tend to be linked, and a depth-first walk of those
 // runs along memory with predictable branches. Objects that touch form a streak, whose bits are set
 // together. Only a jump to somewhere else goes through a short queue, which gives its prefetch time
-// to land.
+// to land. A long streak that grows downwards is handed to Descent.
 #ifndef TENURE_OLDGEN_DRAINER_H_
 #define TENURE_OLDGEN_DRAINER_H_
 
+#include <algorithm>
 #include <cstddef>
 #include <utility>
 
@@ -16,6 +17,7 @@
 #include "core/object.h"
 #include "core/slots.h"
 #include "core/type_table.h"
+#include "oldgen/descent.h"
 
 namespace tenure::internal {
 
@@ -31,9 +33,10 @@ class Drainer {
   [[gnu::always_inline]] size_t Run(size_t budget_bytes) {
     const Shape* const shapes = worker_.types_.shapes();
     size_t bytes = 0;
-    Address queue[kQueueLength] = {};
-    size_t entered = 0;
-    size_t left = 0;
+    worker_.descent_.Begin(worker_.types_, worker_.encoding_, old_, marks_.bitmap(),
+                           worker_.stack_);
+    Address entries[MarkQueue::kLength] = {};
+    MarkQueue queue{entries};
     Address last = worker_.last_scanned_;
     while (bytes < budget_bytes) {
       Address reference = 0;
@@ -42,15 +45,13 @@ class Drainer {
         if (!IsNear(last, reference)) [[unlikely]] {
           Prefetch(reference - kWordBytes);
           marks_.PrefetchBit(BitOf(reference));
-          Address& entry = queue[entered++ % kQueueLength];
-          std::swap(entry, reference);
-          if (entered - left <= kQueueLength) continue;
-          ++left;
-          to_next_walk_ = queue[left % kQueueLength] - reference;
+          std::swap(queue[queue.entered++], reference);
+          if (queue.entered - queue.left <= MarkQueue::kLength) continue;
+          to_next_walk_ = queue[++queue.left] - reference;
         }
-      } else if (entered != left) {
-        reference = queue[left++ % kQueueLength];
-        to_next_walk_ = entered != left ? queue[left % kQueueLength] - reference : 0;
+      } else if (queue.entered != queue.left) {
+        reference = queue[queue.left++];
+        to_next_walk_ = queue.entered != queue.left ? queue[queue.left] - reference : 0;
       } else {
         break;
       }
@@ -69,12 +70,22 @@ class Drainer {
         worker_.top_ = top_;
         worker_.VisitGeneral(object);
         top_ = worker_.top_;
+      } else if (streak_.begin == reference && streak_.bytes >= kBytesBeforeDescent &&
+                 top_ != worker_.stack_ && IsNear(top_[-1], reference)) [[unlikely]] {
+        const size_t most_bytes =
+            std::min(Excess(budget_bytes, bytes), AddressOf(worker_.stack_end_) - AddressOf(top_));
+        const Descent::Position end =
+            worker_.descent_.Run(marks_, {reference, top_}, most_bytes, queue);
+        top_ = end.top;
+        last = end.last;
+        streak_ = Range::Between(last, streak_.end());
+        bytes += reference - last;
       }
     }
     EndStreak();
     // The next call then goes on exactly from here. Draining the queue would scatter the walk.
     worker_.top_ = top_;
-    while (entered != left) worker_.Grey(queue[--entered % kQueueLength]);
+    while (queue.entered != queue.left) worker_.Grey(queue[--queue.entered]);
     worker_.last_scanned_ = last;
     return bytes;
   }
@@ -134,7 +145,7 @@ class Drainer {
   static bool IsNear(Address a, Address b) { return a - b + kNearBytes <= 2 * kNearBytes; }
 
   static constexpr size_t kStreamLines = 8;
-  static constexpr size_t kQueueLength = 16;
+  static constexpr size_t kBytesBeforeDescent = 256;  // A shorter streak is likely to end soon.
   static constexpr size_t kNearBytes = kKiB;
 
   Worker& worker_;

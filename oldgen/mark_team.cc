@@ -26,10 +26,11 @@ class SharedMarks {
 
   static Word HeaderOf(Object object) { return object.shared_header(); }
   void PrefetchBit(size_t bit) const { PrefetchForWriting(AddressOf(bitmap_.words()) + bit / 8); }
-  bool Test(size_t bit) const {
-    const Word word = bitmap_.LoadShared(bit / 64) | (bit / 64 == index_ ? pending_ : 0);
-    return (word >> bit % 64 & 1) != 0;
+  Bitmap bitmap() const { return bitmap_; }
+  Word WordAt(size_t index) const {
+    return bitmap_.LoadShared(index) | (index == index_ ? pending_ : 0);
   }
+  bool Test(size_t bit) const { return (WordAt(bit / 64) >> bit % 64 & 1) != 0; }
   [[gnu::always_inline]] void Set(size_t bit, size_t count) {
     do {
       if (bit / 64 != index_) {
@@ -175,6 +176,7 @@ class MarkTeam::Worker {
   Address* const stack_end_ = stack_ + kStackEntries;
   Address* top_ = stack_;
   Address last_scanned_ = 0;
+  Descent descent_;
   size_t marked_bytes_ = 0;
   bool is_busy_ = false;
 };
