@@ -11,6 +11,7 @@ namespace {
 // Pauses may take half of the time, after a burst of this many targets. In a window of twenty
 // targets, that leaves the program 35% even if a debt of one target follows.
 constexpr int kBurstTargets = 2;
+constexpr int kWindowTargets = 20;
 constexpr int kAttemptsPerDoubling = 8;
 constexpr int kShortMinorsToGrow = 32;
 constexpr Duration kSliceOverrun = std::chrono::microseconds(300);
@@ -61,7 +62,9 @@ void Pacer::BeginPause() {
 
 void Pacer::EndPause() {
   if (!enabled()) return;
+  root_time_.reset();
   last_pause_end_ = Now();
+  if (last_pause_end_ - pause_start_ >= target_ / 16) last_long_pause_end_ = last_pause_end_;
   credit_ = std::max(credit_ - (last_pause_end_ - pause_start_) / 2, -target_);
 }
 
@@ -69,6 +72,11 @@ void Pacer::EndPause() {
 Slice Pacer::RestOfPause() {
   const Duration margin = std::min(target_ * 3 / 10, target_ / 16 + kSliceOverrun);
   return {clock_, pause_start_ + target_ - margin, quantum_bytes_};
+}
+
+// If nothing has changed since the cycle began, an attempt only reads the roots again.
+bool Pacer::HasTimeForAttempt(Slice slice, bool needs_minor) const {
+  return slice.end - Now() >= (needs_minor ? target_ / 2 : root_time_.value_or(target_ / 8));
 }
 
 // Attempts that keep failing get longer, or a busy program could keep marking from ever ending.
@@ -120,17 +128,23 @@ void Pacer::Replan() {
   const size_t free_bytes = Excess(capacity_bytes(), kept_bytes_);
   has_runway_ = enabled() && free_bytes >= room_bytes_ / 32;
   const size_t work_bytes = ExpectedLive(std::min(trigger_bytes_, capacity_bytes()));
-  // Until a cycle has been seen: the program runs little during the first burst, and then half the
-  // time.
-  const bool fits_burst = Duration(work_bytes / 2) < 2 * kBurstTargets * target_;
-  const double growth = growth_per_traced_byte_.value_or(fits_burst ? 0.1 : 0.5);
+  // Until a cycle has been seen: marking does two bytes a nanosecond, and the program runs little
+  // during the first burst, and then half the time.
+  const auto burst_bytes = static_cast<size_t>(2 * (2 * kBurstTargets * target_).count());
+  const double growth = growth_per_traced_byte_.value_or(
+      0.1 + 0.4 * Ratio(Excess(work_bytes, burst_bytes), work_bytes));
   const size_t runway_bytes =
       std::clamp(Scale(work_bytes, 1.25 * growth), free_bytes / 32, free_bytes / 4 * 3);
   start_bytes_ =
       has_runway_ ? std::min(trigger_bytes_, capacity_bytes() - runway_bytes) : trigger_bytes_;
 }
 
-void Pacer::BeginCycle(size_t bytes) {
+void Pacer::BeginCycle(size_t bytes, Duration root_time) {
+  root_time_ = root_time;
+  // Minor collections may have used up the burst, and a cycle without one drags on.
+  if (!marking_end_ || Now() - *marking_end_ >= kWindowTargets * target_) {
+    credit_ = kBurstTargets * target_;
+  }
   base_bytes_ = bytes;
   grown_bytes_ = 0;
   expected_bytes_ = ExpectedLive(bytes);
@@ -142,6 +156,7 @@ void Pacer::BeginCycle(size_t bytes) {
 }
 
 void Pacer::EndMarking(size_t bytes_before, size_t bytes_after, size_t traced_bytes) {
+  marking_end_ = Now();
   grown_bytes_ = Excess(bytes_before, base_bytes_);
   growth_per_traced_byte_ = std::max(growth_per_traced_byte_.value_or(0) / 2,
                                      std::min(Ratio(grown_bytes_, traced_bytes), 4.0));
@@ -157,7 +172,8 @@ Pacer::Need Pacer::NeedAt(size_t bytes, size_t traced_bytes) const {
   if (used > 3) return Need::kFinish;
   if (used > 0.95) return Need::kStep;
   const Duration now = Now();
-  const Duration gap = now - last_pause_end_;
+  // A small eden's collections come so often that a step would never find a gap between them.
+  const Duration gap = now - last_long_pause_end_;
   const bool is_behind = used > 0.3 + 0.6 * std::min(1.0, Ratio(traced_bytes, expected_bytes_));
   const bool is_fair = gap >= target_ / 8 && CreditAt(now) >= target_ / 3;
   return is_fair || (is_behind && gap >= target_ / 16) ? Need::kStep : Need::kNothing;

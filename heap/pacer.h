@@ -28,9 +28,7 @@ class Pacer {
   // The rest of the pause's allowance, or at least enough to try to end marking.
   Slice RestOfPause();
   Slice ExtendForAttempt(Slice slice);
-  bool HasTimeForAttempt(Slice slice, bool needs_minor) const {
-    return slice.end - Now() >= (needs_minor ? target_ / 2 : target_ / 8);
-  }
+  bool HasTimeForAttempt(Slice slice, bool needs_minor) const;
   Slice SliceOf(Duration time);
   Slice Unlimited() { return {clock_}; }
 
@@ -53,7 +51,8 @@ class Pacer {
     return bytes > kept_bytes_ + Excess(start_bytes_, kept_bytes_) / 2;
   }
 
-  void BeginCycle(size_t bytes);
+  // `root_time` is how long it took to read the roots.
+  void BeginCycle(size_t bytes, Duration root_time);
   void EndMarking(size_t bytes_before, size_t bytes_after, size_t traced_bytes);
   enum class Need { kNothing, kStep, kFinish };
   Need NeedAt(size_t bytes, size_t traced_bytes) const;
@@ -71,6 +70,7 @@ class Pacer {
 
   Duration pause_start_{};
   Duration last_pause_end_{};
+  Duration last_long_pause_end_{};
   Duration credit_{};  // Pause time that the program can spare, as of `last_pause_end_`.
   size_t eden_cap_;
   int short_minors_ = 0;
@@ -91,6 +91,8 @@ class Pacer {
   size_t allowed_growth_bytes_ = 1;
   size_t expected_bytes_ = 1;
   int attempts_ = 0;
+  std::optional<Duration> root_time_;  // Until the program has run.
+  std::optional<Duration> marking_end_;
 };
 
 }  // namespace tenure::internal

@@ -54,8 +54,9 @@ void Scheduler::BeginCycle(Cause cause) {
   is_marker_dry_ = is_releasing_ = false;
   heap_.checker.VerifyOrFail("before a major collection");
   const MarkPhase phase(heap_.timeline, heap_.stats);
-  heap_.pacer.BeginCycle(heap_.spaces.tenured_bytes());
+  const Duration start = heap_.pacer.Now();
   heap_.cycle.Begin();
+  heap_.pacer.BeginCycle(heap_.spaces.tenured_bytes(), heap_.pacer.Now() - start);
 }
 
 void Scheduler::ForceCycleToEnd() {
