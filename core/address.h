@@ -15,7 +15,6 @@ using Word = uint64_t;
 inline constexpr size_t kKiB = size_t{1} << 10;
 inline constexpr size_t kMiB = size_t{1} << 20;
 inline constexpr size_t kGiB = size_t{1} << 30;
-inline constexpr size_t kCacheLineBytes = 64;
 
 // The bits that an object's address can have.
 inline constexpr Word kAddressBits = 0x0000'FFFF'FFFF'FFF8;

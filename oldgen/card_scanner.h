@@ -31,7 +31,9 @@ class CardScanner {
     for (const Range dirty : batch) {
       if (old_.extent().Contains(dirty.begin)) old_.PrefetchAround(dirty.begin);
     }
-    for (const Range dirty : batch) {
+    for (size_t i = 0; i < batch.size(); ++i) {
+      if (i + kItemsAhead < batch.size()) Prefetch(batch[i + kItemsAhead].begin);
+      const Range dirty = batch[i];
       if (Visitor::kReadsTargets && array_.Contains(dirty.begin) && dirty.end() <= array_.end()) {
         GatherYoungSlots(dirty);
       } else if (old_.extent().Contains(dirty.begin)) {
@@ -48,6 +50,8 @@ class CardScanner {
   static constexpr size_t kWholeObjectBytes = 2 * kCardBytes;
   static constexpr size_t kCardWords = kCardBytes / kWordBytes;
   static constexpr size_t kGatheredSlots = 128;
+  // A whole batch is fetched to L2, and each item from there when it is this near.
+  static constexpr size_t kItemsAhead = 10;
 
   void Enter(Object object) {
     if (object == current_) return;
@@ -114,10 +118,12 @@ class CardScanner {
 
   void VisitGathered() {
     const std::span slots(gathered_, std::exchange(gathered_count_, 0));
-    for (const Word* slot : slots) {
-      PrefetchToL2((*slot & kAddressBits) - kWordBytes);
+    const auto header_of = [](const Word* slot) { return (*slot & kAddressBits) - kWordBytes; };
+    for (const Word* slot : slots) PrefetchToL2(header_of(slot));
+    for (size_t i = 0; i < slots.size(); ++i) {
+      if (i + kItemsAhead < slots.size()) Prefetch(header_of(slots[i + kItemsAhead]));
+      array_kind_ == SlotKind::kPointer ? visitor_.Pointer(slots[i]) : visitor_.Tagged(slots[i]);
     }
-    for (Word* slot : slots) VisitSlots(slot, slot + 1, array_kind_, visitor_);
   }
 
   void ScanLarge(Range dirty) {

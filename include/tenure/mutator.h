@@ -243,6 +243,12 @@ class Mutator {
       const size_t array_bytes = length * kElementBytes;
       void* object = nullptr;
       if (Bump(static_cast<TypeId>(T::kTypeId), kFixedBytes + array_bytes, object)) [[likely]] {
+        if constexpr (kFixedBytes >= internal::kCacheLineBytes) {
+          // Or a run of such objects would leave lines out.
+          __builtin_prefetch(static_cast<char*>(object) + internal::kAllocationPrefetchBytes +
+                                 internal::kCacheLineBytes - internal::kWordBytes,
+                             1);
+        }
         if constexpr (kElementBytes != 0) {
           std::memset(static_cast<char*>(object) + kFixedBytes, 0, array_bytes);
         } else if constexpr (internal::kIsFewWords<T, sizeof...(Args)>) {

@@ -11,6 +11,7 @@ namespace tenure::internal {
 static_assert(sizeof(void*) == 8, "Tenure needs a 64-bit target");
 
 inline constexpr size_t kWordBytes = 8;
+inline constexpr size_t kCacheLineBytes = 64;
 
 // `unit` is a power of two.
 constexpr size_t RoundUp(size_t bytes, size_t unit) { return (bytes + unit - 1) & ~(unit - 1); }
