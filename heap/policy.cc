@@ -12,7 +12,7 @@ Policy::Policy(const Options& options, size_t heap_limit)
       fixed_nursery_(options.nursery) {
   AfterMajor(0, 0, 0);
   // Much of what a program promotes first is there to stay.
-  if (is_limit_given_) major_trigger_bytes_ *= 2;
+  if (is_limit_given_) major_trigger_bytes_ += major_trigger_bytes_ / 2;
 }
 
 size_t Policy::eden_bytes() const {

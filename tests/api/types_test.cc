@@ -291,5 +291,40 @@ TEST_F(RegisterTest, OddNamesComeBackUnchangedInFindings) {
   }
 }
 
+// An aggregate of one-word fields, which inline allocation may write two at a time.
+template <size_t kNumbers>
+struct Row {
+  static constexpr TypeId kTypeId = kFirstFreeId + kNumbers;
+  static auto Describe() { return Layout<Row>("Row").Field("node", &Row::node); }
+  Field<Node*> node;
+  int64_t numbers[kNumbers];
+};
+
+template <int64_t... kValues>
+void ExpectRowToHold(Heap& heap) {
+  using Type = Row<sizeof...(kValues)>;
+  Require(heap.Register<Type>());
+  Mutator& m = heap.mutator();
+  const Local node(m, NewNode(m, 9));
+  const Local row(m, m.New<Type>(node, kValues...));
+  const Local after(m, NewNode(m, 10));
+  m.Collect();
+  EXPECT_EQ(row->node, node.get());
+  EXPECT_TRUE(std::ranges::equal(row->numbers, std::vector<int64_t>{kValues...}));
+  EXPECT_EQ(after->value, 10);
+  EXPECT_TRUE(IsSound(heap));
+}
+
+using ConstructionTest = HeapTest;
+
+TEST_F(ConstructionTest, EveryWordOfASmallAggregateIsWritten) {
+  Start();
+  ExpectRowToHold<-1>(heap());
+  ExpectRowToHold<-1, 2>(heap());
+  ExpectRowToHold<-1, 2, 3>(heap());
+  ExpectRowToHold<-1, 2, 3, 4, 5, 6>(heap());
+  ExpectRowToHold<-1, 2, 3, 4, 5, 6, 7>(heap());
+}
+
 }  // namespace
 }  // namespace tenure::test

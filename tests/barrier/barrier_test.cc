@@ -252,6 +252,22 @@ TEST_P(BarrierTest, StoreThatMayUseAStaleHolderIsRightOrIsCaught) {
       right_or_caught([&] { m.Store(cell.get(), &Cell::head, Ref(CollectAndNewNode(m, 4))); }));
 }
 
+// A program's data usually lies below the heap, and its stack above.
+TEST_P(BarrierTest, StoreIntoARootRangeOnEitherSideOfTheHeap) {
+  Mutator& m = StartWith();
+  static Node* in_data;
+  Node* on_stack = nullptr;
+  for (Node** slot : {&in_data, &on_stack}) {
+    *slot = nullptr;
+    Node** const top = slot + 1;
+    const RootRange range(m, "slot", slot, &top);
+    m.StoreAt(slot, NewNode(m, 7));
+    m.Collect(Collection::kMinor);
+    EXPECT_EQ((*slot)->value, 7);
+    EXPECT_EQ(stats().cards_scanned, 0U);
+  }
+}
+
 TEST_P(BarrierTest, HalfFilledArrayOnRecycledMemoryHoldsNoStrayReference) {
   Mutator& m = StartWith("nursery=64K,heap_limit=2M");
   for (size_t round = 0; round < 200; ++round) {  // Ten times the limit.

@@ -21,9 +21,6 @@ class CMisuseTest : public ::testing::Test {
   tenure_mutator* m_ = tenure_heap_mutator(heap_);
 };
 
-#define EXPECT_STOPS(statement, ...) \
-  EXPECT_TRUE(Stopped(RunInChild([&] { statement; }), {__VA_ARGS__}))
-
 TEST_F(CMisuseTest, StaleReferenceIsCaughtWhereItIsUsed) {
   ::Cell** holder = TENURE_PUSH_LOCAL(m_, ::Cell*, MakeCells(m_, 1));
   ::Cell* stale = Stale();

@@ -1,6 +1,7 @@
 // How the heap adapts to a program, and paces its own work.
 #include <cstddef>
 #include <cstdint>
+#include <vector>
 
 #include "heap/heap_impl.h"
 #include "tests/support/support.h"
@@ -39,6 +40,47 @@ TEST_F(SizingTest, EdenGrowsUntilItOutlastsTheObjects) {
 TEST_F(SizingTest, EdenStaysSmallWhenNothingSurvives) {
   ASSERT_TRUE(Churn(Start("heap_limit=256M"), 256 * kMiB));
   EXPECT_LT(stats().peak_committed_bytes, 4 * kMiB);
+}
+
+// The list makes eden big. Then the same share survives an eden of any size.
+TEST_F(SizingTest, EdenShrinksWhenItsSizeMakesNoDifference) {
+  Mutator& m = Start("heap_limit=256M,pause_target=off");
+  Local<Node*> list(m);
+  size_t length = GrowList(m, list, 4 * kMiB / kNodeBytes);
+  const auto keep_a_twentieth = [&](size_t bytes) {
+    for (size_t done = 0; done < bytes; done += 20 * kNodeBytes) {
+      length += GrowList(m, list, 1);
+      ASSERT_TRUE(Churn(m, 19 * kNodeBytes));
+    }
+  };
+  keep_a_twentieth(32 * kMiB);
+  EXPECT_LT(stats().minor_collections, 8U);
+  keep_a_twentieth(288 * kMiB);
+  const uint64_t before = stats().minor_collections;
+  keep_a_twentieth(32 * kMiB);
+  EXPECT_GT(stats().minor_collections - before, 32U);
+  EXPECT_TRUE(IsList(list, length));
+}
+
+TEST_F(SizingTest, EdenGrowsToSpreadTheCostOfManyRoots) {
+  Mutator& m = Start("heap_limit=256M,pause_target=off");
+  std::vector<Node*> stack(50'000);
+  Node** const top = stack.data() + stack.size();
+  const RootRange range(m, "stack", stack.data(), &top);
+  ASSERT_TRUE(Churn(m, 128 * kMiB));
+  EXPECT_LT(stats().minor_collections, 32U);  // The first eden would take 256.
+}
+
+// A small eden's collections come far closer together than steps may.
+TEST_F(SizingTest, CycleEndsBetweenFrequentMinorCollections) {
+  Mutator& m = Start("heap_limit=256M,nursery=64K", LowBitHost(), {.counts_time = true});
+  const Local list(m, NewList(m, kMiB / kNodeBytes));
+  m.Collect();
+  const uint64_t before = stats().major_collections;
+  m.Collect(Collection::kIncremental);
+  ASSERT_TRUE(Churn(m, 16 * kMiB));
+  EXPECT_EQ(stats().major_collections, before + 1);
+  EXPECT_EQ(stats().forced_completions, 0U);
 }
 
 TEST_P(ModeSizingTest, BigNonMovingObjectDoesNotStarveSmallOnes) {

@@ -114,6 +114,9 @@ AssertionResult Stopped(const Outcome& outcome, Phrases phrases);
 
 std::string ReadFile(const std::string& path);
 
+#define EXPECT_STOPS(statement, ...) \
+  EXPECT_TRUE(Stopped(RunInChild([&] { statement; }), {__VA_ARGS__}))
+
 }  // namespace tenure::test
 
 #endif  // TESTS_SUPPORT_SUPPORT_H_

@@ -1,4 +1,4 @@
-// Several mutators in one heap, and several markers. `--config=tsan` runs this file too.
+// Several mutators in one heap. `--config=tsan` runs this file too.
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -458,9 +458,6 @@ TEST_F(OldAndYoungTest, ThreadsBuildOneListAcrossTheSwitches) {
 
 class ThreadMisuseTest : public HeapTest {};
 
-#define EXPECT_STOPS(statement, ...) \
-  EXPECT_TRUE(Stopped(RunInChild([&] { statement; }), {__VA_ARGS__}))
-
 TEST_F(ThreadMisuseTest, InsideABlockingScope) {
   Mutator& m = Start();
   ASSERT_TRUE(Churn(m, kKiB));
@@ -509,162 +506,6 @@ TEST_F(ThreadMisuseTest, InCallbacks) {
       "attacher", [](Tracer& /*tracer*/, void* heap) { Attach(*static_cast<Heap*>(heap)); },
       &heap());
   EXPECT_STOPS(m.Collect(), "attaching a mutator inside a trace, root");
-}
-
-// A graph with something for each path of the markers, of which about a third is garbage.
-class Graph {
- public:
-  explicit Graph(Heap& heap) : m_(heap.mutator()), table_(m_, m_.NewArray<Words>(kObjects)) {
-    Require(heap.Register<WeakNode, Pair>());
-    for (size_t i = 0; i < kObjects; ++i) m_.Store(table_, i, Ref(NewObject(i)));
-    m_.Collect();
-    for (size_t i = 0; i < kObjects; ++i) {
-      if (random_() % 2 == 0) m_.Store(table_, i, Int(0));
-    }
-  }
-
-  size_t CountCleared() const {
-    size_t count = 0;
-    for (size_t i = 0; i < kObjects; i += kKinds) {
-      if (const Word weak = Elements(table_)[i + 1]; weak != Int(0)) {
-        count += As<WeakNode>(weak)->Get(m_) == nullptr ? 1 : 0;
-      }
-    }
-    return count;
-  }
-
- private:
-  static constexpr size_t kKinds = 8;
-  static constexpr size_t kObjects = 1500 * kKinds;
-
-  // Each group of kKinds begins with a list.
-  Node* AnyList(size_t before) {
-    return As<Node>(Elements(table_)[random_() % before / kKinds * kKinds]);
-  }
-  Word Any(size_t before) { return Elements(table_)[random_() % before]; }
-
-  void* NewObject(size_t index) {
-    switch (index % kKinds) {
-      case 0:
-        return NewList(m_, 1 + random_() % 20);
-      case 1:
-        return m_.New<WeakNode>(AnyList(index));
-      case 2: {
-        Node* value = NewList(m_, 2);
-        return m_.New<Pair>(AnyList(index), value);
-      }
-      case 3: {
-        Buffer* buffer = m_.New<Buffer>(&buffers_[index / kKinds]);
-        buffer->items->push_back(AnyList(index));
-        m_.Retrace(buffer);
-        return buffer;
-      }
-      case 4: {
-        // Every so often it is large, or wider than a helper's stack.
-        const size_t length = index % 1000 == 4 ? 3 * kLargeLength : random_() % 80;
-        Words* words = m_.NewArray<Words>(length);
-        for (size_t i = 0; i<length; i += length> 80 ? 1 + i % 2 : 16) {
-          m_.Store(words, i, Any(index));
-        }
-        return words;
-      }
-      case 5: {
-        Table* table = m_.NewArray<Table>(2);
-        m_.Store(Elements(table)[1].value, Any(index));
-        return table;
-      }
-      case 6:
-        return m_.NewArray<Bytes>(random_() % 2 * 600);
-      default:
-        return m_.New<Cell>(Any(index), Int(0));
-    }
-  }
-
-  Mutator& m_;
-  std::mt19937 random_;
-  std::vector<std::vector<Node*>> buffers_{kObjects / kKinds};
-  const Local<Words*> table_;
-};
-
-TEST_P(SharedMarkingTest, HelpersMarkWhatOneThreadDoes) {
-  const auto mark = [&](const std::string& options, size_t stack_entries, Collection collection) {
-    SCOPED_TRACE(options);
-    Mutator& m = Start(options, LowBitHost(), {.mark_stack_entries = stack_entries});
-    const Graph graph(heap());
-    m.Collect(collection);
-    while (m.CollectFor(300us)) {
-    }
-    EXPECT_TRUE(IsSound(heap()));
-    const std::pair result(stats().live_bytes, graph.CountCleared());
-    m.Collect();
-    EXPECT_EQ(stats().live_bytes, result.first);
-    return result;
-  };
-  const auto serial = mark("gc_threads=1", 0, Collection::kMajor);
-  EXPECT_GT(serial.second, 0);
-  EXPECT_EQ(mark("gc_threads=2", 0, Collection::kMajor), serial);
-  EXPECT_EQ(mark("gc_threads=4", 8, Collection::kMajor), serial);
-  EXPECT_EQ(mark("gc_threads=2", 0, Collection::kIncremental), serial);
-  EXPECT_EQ(mark("gc_threads=3", 8, Collection::kIncremental), serial);
-}
-
-class HelperTest : public HeapTest {
- protected:
-  // Collects until a helper has run a trace callback, in which it calls `action`.
-  void CollectUntilAHelperTraces(std::function<void()> action = [] {}) {
-    on_helper_ = std::move(action);
-    collector_ = std::this_thread::get_id();
-    has_helper_traced_ = false;
-    while (!has_helper_traced_) heap().mutator().Collect();
-  }
-
-  Words* NewTracedObjects() {
-    Mutator& m = heap().mutator();
-    const Type type =
-        Register({.name = "Traced", .fixed_bytes = 56, .trace = Trace, .trace_context = this});
-    const Local array(m, m.NewArray<Words>(kCount));
-    for (size_t i = 0; i < kCount; ++i) m.Store(array, i, Ref(m.Allocate(type)));
-    return array;
-  }
-
- private:
-  static constexpr size_t kCount = 8000;
-
-  // Its plain accesses are races unless callbacks run one at a time.
-  static void Trace(void* /*object*/, Tracer& /*tracer*/, void* context) {
-    auto& self = *static_cast<HelperTest*>(context);
-    if (!self.on_helper_ || self.has_helper_traced_) return;
-    if (std::this_thread::get_id() == self.collector_) return;
-    self.has_helper_traced_ = true;
-    self.on_helper_();
-  }
-
-  std::function<void()> on_helper_;
-  std::thread::id collector_;
-  bool has_helper_traced_ = false;
-};
-
-// E2.
-TEST_F(HelperTest, AForkedChildCollectsWithHelpersOfItsOwn) {
-  Mutator& m = Start("gc_threads=2");
-  const Local objects(m, NewTracedObjects());
-  const AttachedMutator other = Attach(heap());
-  const Local list(*other, NewList(m, 10));
-  const BlockingScope blocking(*other);
-  CollectUntilAHelperTraces();
-  const uint64_t live_bytes = stats().live_bytes;
-  EXPECT_TRUE(Succeeded(RunInChild([&] {
-    ASSERT_TRUE(Churn(m, kKiB));
-    CollectUntilAHelperTraces();
-    EXPECT_EQ(stats().live_bytes, live_bytes);
-    EXPECT_TRUE(IsSound(heap()));
-  })));
-}
-
-TEST_F(HelperTest, AHelperThatUsesTheHeapIsStoppedAndDoesNotHang) {
-  Mutator& m = Start("gc_threads=2");
-  const Local objects(m, NewTracedObjects());
-  EXPECT_STOPS(CollectUntilAHelperTraces([&] { NewNode(m, 0); }), "inside a trace callback");
 }
 
 }  // namespace

@@ -48,11 +48,16 @@ def threads(cases: str) -> Suite:
     return Suite("//tests/threads:threads_test", cases)
 
 
+def marking(cases: str) -> Suite:
+    return Suite("//tests/marking:marking_test", cases)
+
+
 BARRIER = Suite("//tests/barrier:barrier_test")
 FINALIZER = Suite("//tests/lifetime:finalizer_test")
 WEAK = Suite("//tests/lifetime:weak_test", "-*.Throwaway*:*CostTest*")
 HIDING = incremental("*.AnOnlyReference*")
 EVACUATOR = "nursery/evacuator.cc"
+LANE = "nursery/lane.h"
 
 MUTANTS = [
     # The Cheney scan.
@@ -80,6 +85,10 @@ MUTANTS = [
            EVACUATOR, "nursery.from_space()", "nursery.region()", BARRIER),
     Mutant("to-space-overrun", "To-space runs out, and copying goes on",
            EVACUATOR, "start + bytes > limit_", "false", cheney("*.NurseryWithNoGarbage*")),
+    Mutant("lane-copies-again", "The inner loop leaves no forwarding address",
+           LANE, "original.ForwardTo(copy);", "", cheney()),
+    Mutant("lane-passes-over", "The inner loop skips a young object that it cannot copy",
+           LANE, "is_stuck_ |= relevant_.Contains(reference);", "", cheney()),
     Mutant("reserve-too-small", "The promotion reserve assumes that objects pack perfectly",
            "oldgen/old_space.cc", "bytes / kSureFillBytes", "bytes / kBlockBytes",
            limits("*.Survivors*")),
@@ -97,6 +106,10 @@ MUTANTS = [
     # Marking and sweeping.
     Mutant("overflow-forgotten", "Objects that do not fit on the mark stack are never scanned",
            "oldgen/marker.cc", "first_overflowed_ = block + 1;", "", limits("*.WideGraph*")),
+    Mutant("descent-over-marks", "A walk down through memory scans marked objects again",
+           "oldgen/descent.h", "reference < floor ||", "floor == 0 ||", marking("Descent*")),
+    Mutant("descent-skips-large", "That walk drops a reference to a large object",
+           "oldgen/descent.h", "is_stuck |= reference != 0;", "", marking("Descent*")),
     Mutant("hole-too-long", "The sweep runs a hole over live objects",
            "oldgen/old_space.cc", "used_.FindSet(begin, block_end)", "block_end",
            limits("*.HolesBetween*")),
@@ -135,7 +148,7 @@ MUTANTS = [
            "heap/cycle.cc", "state.weak_may_dangle = phase_ == Phase::kClearing;", "",
            incremental("*.AWeakRead*:*.WeakSlots*")),
     Mutant("helper-work-lost", "A marking thread drops what it shares with the others",
-           "oldgen/mark_team.cc", "marker_.Grey(stack_[i]);", "{}", threads("*.HelpersMark*")),
+           "oldgen/mark_team.cc", "marker_.Grey(stack_[i]);", "{}", marking("*.HelpersMark*")),
 
     # Safepoints.
     Mutant("stop-not-awaited", "A collection starts while another mutator runs",
