@@ -166,6 +166,27 @@ TEST_P(EvacuationTest, ObjectsOfEverySizeGetAlignedAddressesThatDoNotOverlap) {
   }
 }
 
+// A child that has been copied already takes its holder out of the scan's inner loop.
+TEST_P(EvacuationTest, HoldersOfEverySizeThatShareAChildAreAllScanned) {
+  constexpr size_t kCount = 80;
+  Mutator& m = StartRoomy();
+  const Type holder = Register({.name = "Holder",
+                                .fixed_bytes = sizeof(Node*),
+                                .fields = {{.name = "child", .offset = 0}},
+                                .element_bytes = 1});
+  const Local child(m, NewNode(m, 7));
+  const Local holders(m, m.NewArray<Words>(kCount));
+  for (size_t length = 0; length < kCount; ++length) {
+    void* object = m.Allocate(holder, length);
+    m.StoreAt(static_cast<Node**>(object), child.get());
+    m.Store(holders, length, Ref(object));
+  }
+  for (int round = 0; round < 2; ++round) {
+    Evacuate();
+    for (const Word object : Elements(holders)) ASSERT_EQ(*As<Node*>(object), child.get());
+  }
+}
+
 TEST_P(EvacuationTest, NoSurvivorPointsIntoEvacuatedSpace) {
   constexpr size_t kCount = 200;
   Mutator& m = StartRoomy();
