@@ -11,7 +11,6 @@ namespace {
 // Pauses may take half of the time, after a burst of this many targets. In a window of twenty
 // targets, that leaves the program 35% even if a debt of one target follows.
 constexpr int kBurstTargets = 2;
-constexpr int kWindowTargets = 20;
 constexpr int kAttemptsPerDoubling = 8;
 constexpr int kShortMinorsToGrow = 32;
 constexpr Duration kSliceOverrun = std::chrono::microseconds(300);
@@ -141,10 +140,6 @@ void Pacer::Replan() {
 
 void Pacer::BeginCycle(size_t bytes, Duration root_time) {
   root_time_ = root_time;
-  // Minor collections may have used up the burst, and a cycle without one drags on.
-  if (!marking_end_ || Now() - *marking_end_ >= kWindowTargets * target_) {
-    credit_ = kBurstTargets * target_;
-  }
   base_bytes_ = bytes;
   grown_bytes_ = 0;
   expected_bytes_ = ExpectedLive(bytes);
@@ -156,7 +151,6 @@ void Pacer::BeginCycle(size_t bytes, Duration root_time) {
 }
 
 void Pacer::EndMarking(size_t bytes_before, size_t bytes_after, size_t traced_bytes) {
-  marking_end_ = Now();
   grown_bytes_ = Excess(bytes_before, base_bytes_);
   growth_per_traced_byte_ = std::max(growth_per_traced_byte_.value_or(0) / 2,
                                      std::min(Ratio(grown_bytes_, traced_bytes), 4.0));

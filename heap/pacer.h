@@ -92,7 +92,6 @@ class Pacer {
   size_t expected_bytes_ = 1;
   int attempts_ = 0;
   std::optional<Duration> root_time_;  // Until the program has run.
-  std::optional<Duration> marking_end_;
 };
 
 }  // namespace tenure::internal
