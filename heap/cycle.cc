@@ -118,6 +118,11 @@ bool Cycle::Mark(Slice slice) {
       // Late, so that a card which is dirtied again and again is scanned once.
       spaces_.backlog.Scan(slice.quantum_bytes);
       work_bytes += slice.quantum_bytes;
+      // The shortest step has to be able to end, though the program dirties a card before each.
+      if (spaces_.backlog.empty() && spaces_.marker.Step(slice.quantum_bytes) &&
+          !GreyMore(slice.quantum_bytes)) {
+        return true;
+      }
     } else if (!GreyMore(slice.quantum_bytes)) {
       return true;
     }

@@ -83,6 +83,18 @@ TEST_F(SizingTest, CycleEndsBetweenFrequentMinorCollections) {
   EXPECT_EQ(stats().forced_completions, 0U);
 }
 
+TEST_F(SizingTest, ShortestStepsEndACycleThoughEachFindsADirtyCard) {
+  Mutator& m = Start("heap_limit=256M");
+  const Local list(m, NewList(m, 20'000));
+  m.Collect();
+  m.Collect(Collection::kIncremental);
+  for (int steps = 0; m.CollectFor({}); ++steps) {
+    ASSERT_LT(steps, 1000);
+    m.Store(list->next, list->next);
+  }
+  EXPECT_TRUE(IsList(list, 20'000));
+}
+
 TEST_P(ModeSizingTest, BigNonMovingObjectDoesNotStarveSmallOnes) {
   Mutator& m = Start("heap_limit=512M");
   const Local big(m, m.NewArray<Bytes>(100 * kMiB));
