@@ -34,8 +34,11 @@ std::vector<uint64_t> SeedsOfRound(uint64_t round) {
   return seeds;
 }
 
-bool CanHappen(size_t event, Mode mode) {
-  if (event >= kFirstConcurrentEvent) return false;
+bool MustHappen(size_t event, Mode mode) {
+  // The OS decides whether a helper gets any work. The test of threads runs until one has.
+  if (event >= kFirstConcurrentEvent || event == kHelpedInPause || event == kHelpedInStep) {
+    return false;
+  }
   if (event >= kFirstGenerationalEvent) return mode == Mode::kGenerational;
   if (event >= kFirstMovingEvent) return mode != Mode::kMarkSweep;
   return event < kFirstIncrementalEvent || mode != Mode::kSemispace;
@@ -47,7 +50,7 @@ std::vector<std::string> NeverReached(Totals totals) {
     auto& covered = totals.covered[ModeName(mode)];
     if (covered.empty()) gaps.emplace_back(ModeName(mode));
     for (size_t event = 0; event < kEventCount; ++event) {
-      if (!CanHappen(event, mode)) covered.erase(kEventNames[event]);
+      if (!MustHappen(event, mode)) covered.erase(kEventNames[event]);
     }
     for (const auto& [name, count] : covered) {
       if (count == 0) gaps.push_back(name + " in " + ModeName(mode));

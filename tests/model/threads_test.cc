@@ -60,7 +60,9 @@ TEST(ModelThreadsTest, HelperThreadsMarkAllThatIsReachable) {
   const auto has_helpers = [](const Plan& plan) {
     return plan.options.gc_threads > 1 && plan.marks_in_steps();
   };
-  EXPECT_EQ(RunUntilReached(RunSeed, has_helpers, 8, {kEventNames[kHelpedInPause]}), Names());
+  EXPECT_EQ(RunUntilReached(RunSeed, has_helpers, 8,
+                            {kEventNames[kHelpedInPause], kEventNames[kHelpedInStep]}),
+            Names());
 }
 
 }  // namespace
