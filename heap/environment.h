@@ -16,8 +16,9 @@ struct Environment {
   size_t page_bytes = 0;
   size_t mark_stack_entries = 0;
   bool portable_card_scan = false;
-  bool counts_time = false;      // As under `check`: see WorkClock.
-  std::string system_root = {};  // Put before the paths of /proc and of cgroups.
+  bool helpers_go_first = false;  // See MarkTeam.
+  bool counts_time = false;       // As under `check`: see WorkClock.
+  std::string system_root = {};   // Put before the paths of /proc and of cgroups.
 };
 
 absl::StatusOr<std::unique_ptr<Heap>> CreateHeap(const Options& options, const Host& host,

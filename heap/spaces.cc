@@ -56,7 +56,7 @@ Spaces::Spaces(AddressSpace reserved, const Encoding& host_encoding, const Optio
       large(tenured, addresses.large_tables, cards, budget, options.check),
       weak(encoding),
       marker(types, encoding, old, large, weak, addresses.marker_table, addresses.mark_stack),
-      team(marker, options.gc_threads),
+      team(marker, options.gc_threads, environment.helpers_go_first),
       backlog(types, encoding, old, large, cards, marker,
               CardSet(tenured.range(), addresses.backlog_table)),
       nursery(addresses.young.range(), mode == Mode::kGenerational, tenured.pages(), budget,

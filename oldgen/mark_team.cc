@@ -203,6 +203,7 @@ void MarkTeam::Share(absl::FunctionRef<bool(size_t bytes)> is_time_up) {
   if (threads_ == 1 || IsPoolEmpty() || marker_.deferred().is_waiting()) return;
   busy_ = 0;
   is_over_ = is_wanted_ = false;
+  const size_t untold_before = untold_bytes_;
 
   // Helpers inherit the mask, and must not run the program's signal handlers. A helper that the OS
   // refuses is done without.
@@ -219,6 +220,9 @@ void MarkTeam::Share(absl::FunctionRef<bool(size_t bytes)> is_time_up) {
   }
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 
+  while (helpers_go_first_ && started != 0 && untold_bytes_ == untold_before && !is_over_) {
+    std::this_thread::yield();
+  }
   Worker(*this).Run([&](size_t bytes) { return is_time_up(bytes + untold_bytes_.exchange(0)); });
   for (size_t i = 0; i < started; ++i) pthread_join(helpers[i], nullptr);
 }

@@ -22,8 +22,10 @@ class MarkTeam {
   // Less than this is marked sooner than a thread starts.
   static constexpr size_t kLeastSharedBytes = 64 * kKiB;
 
-  // `threads` includes the caller's.
-  MarkTeam(Marker& marker, uint32_t threads) : marker_(marker), threads_(threads) {}
+  // `threads` includes the caller's. A busy OS may run no helper until all is marked, so tests set
+  // `helpers_go_first`, and the caller then joins in only once a helper has done some work.
+  MarkTeam(Marker& marker, uint32_t threads, bool helpers_go_first)
+      : marker_(marker), threads_(threads), helpers_go_first_(helpers_go_first) {}
 
   static bool IsHelperThread();
 
@@ -44,6 +46,7 @@ class MarkTeam {
 
   Marker& marker_;
   const uint32_t threads_;
+  const bool helpers_go_first_;
   std::mutex mutex_;
   uint32_t busy_ = 0;
   std::atomic<bool> is_wanted_ = false;  // A thread has found the pool empty.

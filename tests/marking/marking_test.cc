@@ -98,7 +98,8 @@ class Graph {
 TEST_P(MarkingTest, HelpersMarkWhatOneThreadDoes) {
   const auto mark = [&](const std::string& options, size_t stack_entries, Collection collection) {
     SCOPED_TRACE(options);
-    Mutator& m = Start(options, LowBitHost(), {.mark_stack_entries = stack_entries});
+    Mutator& m = Start(options, LowBitHost(),
+                       {.mark_stack_entries = stack_entries, .helpers_go_first = true});
     const Graph graph(heap());
     m.Collect(collection);
     while (m.CollectFor(300us)) {
@@ -119,12 +120,17 @@ TEST_P(MarkingTest, HelpersMarkWhatOneThreadDoes) {
 
 class HelperTest : public HeapTest {
  protected:
-  // Collects until a helper has run a trace callback, in which it calls `action`.
-  void CollectUntilAHelperTraces(std::function<void()> action = [] {}) {
+  Mutator& StartWithAHelper() {
+    return Start("gc_threads=2", LowBitHost(), {.helpers_go_first = true});
+  }
+
+  // The helper calls `action` in its first trace callback.
+  void CollectWithAHelper(std::function<void()> action = [] {}) {
     on_helper_ = std::move(action);
     collector_ = std::this_thread::get_id();
     has_helper_traced_ = false;
-    while (!has_helper_traced_) heap().mutator().Collect();
+    heap().mutator().Collect();
+    EXPECT_TRUE(has_helper_traced_);
   }
 
   Words* NewTracedObjects() {
@@ -155,25 +161,25 @@ class HelperTest : public HeapTest {
 
 // E2.
 TEST_F(HelperTest, AForkedChildCollectsWithHelpersOfItsOwn) {
-  Mutator& m = Start("gc_threads=2");
+  Mutator& m = StartWithAHelper();
   const Local objects(m, NewTracedObjects());
   const AttachedMutator other = *heap().Attach();
   const Local list(*other, NewList(m, 10));
   const BlockingScope blocking(*other);
-  CollectUntilAHelperTraces();
+  CollectWithAHelper();
   const uint64_t live_bytes = stats().live_bytes;
   EXPECT_TRUE(Succeeded(RunInChild([&] {
     ASSERT_TRUE(Churn(m, kKiB));
-    CollectUntilAHelperTraces();
+    CollectWithAHelper();
     EXPECT_EQ(stats().live_bytes, live_bytes);
     EXPECT_TRUE(IsSound(heap()));
   })));
 }
 
 TEST_F(HelperTest, AHelperThatUsesTheHeapIsStoppedAndDoesNotHang) {
-  Mutator& m = Start("gc_threads=2");
+  Mutator& m = StartWithAHelper();
   const Local objects(m, NewTracedObjects());
-  EXPECT_STOPS(CollectUntilAHelperTraces([&] { NewNode(m, 0); }), "inside a trace callback");
+  EXPECT_STOPS(CollectWithAHelper([&] { NewNode(m, 0); }), "inside a trace callback");
 }
 
 // Trees that are built children first, where they lie, with something now and then that a walk down
@@ -239,8 +245,8 @@ TEST_F(DescentTest, MarksEachReachableObjectOnce) {
     for (const size_t stack_entries : {0, 12, 100}) {
       for (const Collection collection : {Collection::kMajor, Collection::kIncremental}) {
         SCOPED_TRACE(threads + ", seed " + std::to_string(++seed));
-        Mutator& m =
-            Start("mode=marksweep," + threads, LowBitHost(), {.mark_stack_entries = stack_entries});
+        Mutator& m = Start("mode=marksweep," + threads, LowBitHost(),
+                           {.mark_stack_entries = stack_entries, .helpers_go_first = true});
         const Forest forest(m, seed);
         m.Collect(collection);
         while (m.CollectFor(50us)) {

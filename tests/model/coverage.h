@@ -33,7 +33,6 @@ enum Event : uint8_t {
   kRevived,
   kReleased,
   kRaisedLimit,
-  kStoppedAtSafepoint,
   kReachedOthersRoot,
   // Only in modes that mark in steps.
   kQuietCycle,
@@ -42,8 +41,6 @@ enum Event : uint8_t {
   kReleasedInSteps,
   kQueuedByCycle,
   kSuspendedWhileMarking,
-  kHelpedInPause,
-  kHelpedInStep,
   // Only in modes that move objects.
   kMoved,
   kSpilled,
@@ -55,7 +52,10 @@ enum Event : uint8_t {
   kLargeToYoung,
   kNativeToYoung,
   kBornOld,
-  // Only where threads run at once.
+  // Only in programs that do not replay.
+  kStoppedAtSafepoint,
+  kHelpedInPause,
+  kHelpedInStep,
   kInterrupted,
   kEventCount,
 };
@@ -63,7 +63,7 @@ enum Event : uint8_t {
 inline constexpr Event kFirstIncrementalEvent = kQuietCycle;
 inline constexpr Event kFirstMovingEvent = kMoved;
 inline constexpr Event kFirstGenerationalEvent = kPromoted;
-inline constexpr Event kFirstConcurrentEvent = kInterrupted;
+inline constexpr Event kFirstUnreplayableEvent = kStoppedAtSafepoint;
 
 inline constexpr const char* kEventNames[] = {
     "shared or cyclic reference",
@@ -88,7 +88,6 @@ inline constexpr const char* kEventNames[] = {
     "revival by a finalizer",
     "release hook",
     "limit raised by the callback",
-    "collection with another mutator at a Safepoint",
     "object reached through another thread's root",
     "cycle that had to be exact",
     "forced completion",
@@ -96,8 +95,6 @@ inline constexpr const char* kEventNames[] = {
     "release hook in a later step",
     "finalizer queued by a step",
     "step of marking with a suspended range",
-    "helper thread in a full collection",
-    "helper thread in a step",
     "move",
     "spill in a NoCollectScope",
     "move of a hashed object",
@@ -107,6 +104,9 @@ inline constexpr const char* kEventNames[] = {
     "large-to-young store",
     "native-to-young store",
     "adaptive allocation in old space",
+    "collection with another mutator at a Safepoint",
+    "helper thread in a full collection",
+    "helper thread in a step",
     "collection by a thread that runs at the same time",
 };
 static_assert(std::size(kEventNames) == kEventCount);

@@ -35,10 +35,7 @@ std::vector<uint64_t> SeedsOfRound(uint64_t round) {
 }
 
 bool MustHappen(size_t event, Mode mode) {
-  // The OS decides whether a helper gets any work. The test of threads runs until one has.
-  if (event >= kFirstConcurrentEvent || event == kHelpedInPause || event == kHelpedInStep) {
-    return false;
-  }
+  if (event >= kFirstUnreplayableEvent) return false;  // The test of threads asks for these.
   if (event >= kFirstGenerationalEvent) return mode == Mode::kGenerational;
   if (event >= kFirstMovingEvent) return mode != Mode::kMarkSweep;
   return event < kFirstIncrementalEvent || mode != Mode::kSemispace;
@@ -60,11 +57,16 @@ std::vector<std::string> NeverReached(Totals totals) {
 }
 
 // Programs that never reach a case prove nothing about it. What a seed reaches depends on when the
-// heap collects, so a change of policy may call for another round.
+// heap collects, so a change of policy may call for another round. Only programs that replay count,
+// so that the OS has no say in the result.
 TEST(ModelTest, AgreesAfterEveryCollection) {
   Totals totals;
+  Totals uncounted;
   for (uint64_t round = 0; round < 2 || (round < 5 && !NeverReached(totals).empty()); ++round) {
-    for (const uint64_t seed : SeedsOfRound(round)) RunSeed(seed, totals);
+    for (const uint64_t seed : SeedsOfRound(round)) {
+      Choices choices(seed);
+      RunSeed(seed, ChoosePlan(choices).replays() ? totals : uncounted);
+    }
   }
   EXPECT_EQ(NeverReached(totals), std::vector<std::string>());
 }

@@ -94,6 +94,7 @@ void ChoosePauses(Plan& plan, Choices& choices) {
 void ChooseThreads(Plan& plan, Choices& choices) {
   // Helpers start only when there is much to mark.
   if (plan.live_bytes >= 128 * kKiB) plan.options.gc_threads = choices.Between(1, 3);
+  plan.environment.helpers_go_first = plan.options.gc_threads > 1 && choices.OneIn(2);
   if (!choices.OneIn(4)) return;
   plan.most_guests = choices.Between(1, 3);
   plan.polls = choices.OneIn(2);

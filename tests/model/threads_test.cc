@@ -35,6 +35,7 @@ Names RunUntilReached(void (*run)(uint64_t, Totals&), bool (*wants)(const Plan&)
       }
     }
   }
+  testing::Test::RecordProperty("runs", runs);
   return gaps;
 }
 
@@ -58,7 +59,7 @@ TEST(ModelThreadsTest, ThreadsThatTakeTurnsShareAGraph) {
 
 TEST(ModelThreadsTest, HelperThreadsMarkAllThatIsReachable) {
   const auto has_helpers = [](const Plan& plan) {
-    return plan.options.gc_threads > 1 && plan.marks_in_steps();
+    return plan.environment.helpers_go_first && plan.marks_in_steps();
   };
   EXPECT_EQ(RunUntilReached(RunSeed, has_helpers, 8,
                             {kEventNames[kHelpedInPause], kEventNames[kHelpedInStep]}),
