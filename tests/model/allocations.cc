@@ -156,7 +156,8 @@ bool BuildChain(World& world) {
 
 // Each child has a child of its own, which is lost if the mark stack drops the first.
 bool BuildFan(World& world) {
-  const size_t width = world.choices().Scaled(world.plan().longest_run);
+  const size_t widest = world.plan().longest_run;
+  const size_t width = world.choices().OneIn(8) ? widest : world.choices().Scaled(widest);
   Node* fan = Construct<Vector>(world, {}, {}, width);
   if (fan == nullptr || !PushOnSpine(world, fan)) return false;
   for (size_t word = 0; word < fan->cells.size(); ++word) {

@@ -60,12 +60,17 @@ std::vector<std::string> NeverReached(Totals totals) {
 // heap collects, so a change of policy may call for another round. Only programs that replay count,
 // so that the OS has no say in the result.
 TEST(ModelTest, AgreesAfterEveryCollection) {
+  constexpr uint64_t kLeastRounds = 2;
   Totals totals;
   Totals uncounted;
-  for (uint64_t round = 0; round < 2 || (round < 5 && !NeverReached(totals).empty()); ++round) {
+  for (uint64_t round = 0; round < kLeastRounds || (round < 8 && !NeverReached(totals).empty());
+       ++round) {
     for (const uint64_t seed : SeedsOfRound(round)) {
-      Choices choices(seed);
-      RunSeed(seed, ChoosePlan(choices).replays() ? totals : uncounted);
+      if (Choices choices(seed); ChoosePlan(choices).replays()) {
+        RunSeed(seed, totals);
+      } else if (round < kLeastRounds) {
+        RunSeed(seed, uncounted);
+      }
     }
   }
   EXPECT_EQ(NeverReached(totals), std::vector<std::string>());
