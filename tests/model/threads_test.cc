@@ -35,7 +35,6 @@ Names RunUntilReached(void (*run)(uint64_t, Totals&), bool (*wants)(const Plan&)
       }
     }
   }
-  testing::Test::RecordProperty("runs", runs);
   return gaps;
 }
 
