@@ -1,5 +1,6 @@
 #include "core/encoding.h"
 
+#include <bit>
 #include <span>
 
 #include "absl/status/status.h"
@@ -32,6 +33,19 @@ absl::StatusOr<Encoding> Encoding::Create(std::span<const ReferenceTag> tags) {
     encoding.tags_[encoding.count_++] = tag;
   }
   return encoding;
+}
+
+// With the top bits ignored, a million hashes would name one of a million objects in about one heap
+// of a hundred. So a tag must test most of those bits, as a NaN-box does, or the rest be clear.
+bool Encoding::IsLikelyReference(Word word) const {
+  constexpr Word kTopBits = 0xFFFF'0000'0000'0000;
+  constexpr int kMostSpareBits = 4;
+  for (const ReferenceTag& tag : std::span(tags_).first(count_)) {
+    if ((word & tag.mask) != tag.pattern) continue;
+    const Word spare = kTopBits & ~tag.mask;
+    if ((word & spare) == 0 || std::popcount(spare) <= kMostSpareBits) return true;
+  }
+  return false;
 }
 
 }  // namespace tenure::internal

@@ -33,6 +33,9 @@ class Encoding {
     return IsReference(word) ? word & address_mask_ : 0;
   }
 
+  // For a word that may be raw data: whether it is a reference that noise is unlikely to imitate.
+  bool IsLikelyReference(Word word) const;
+
   // Points a reference somewhere else, and keeps its tag.
   Word Redirect(Word word, Address reference) const { return (word & ~address_mask_) | reference; }
 

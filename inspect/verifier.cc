@@ -142,8 +142,8 @@ class Verifier final : public Tracer, public RootObserver {
           continue;
         }
         const Word word = *At(base + offset);
-        const Address tagged = view_.encoding.Decode(word, SlotKind::kTagged);
-        const Address reference = tagged != 0 ? tagged : word;
+        const Address reference =
+            view_.encoding.IsLikelyReference(word) ? word & view_.encoding.address_mask() : word;
         if (MustBeListed(reference)) {
           Report({Kind::kUndeclaredReference, reference}, spec.name,
                  FieldName(absl::StrCat("offset ", offset), index));

@@ -112,6 +112,28 @@ TEST_P(VerifierTest, ReferenceThatItsTypeDoesNotListIsFound) {
   ExpectFinding({Kind::kUndeclaredReference, "Anchor", findings[0].field, "Node", "list"});
 }
 
+TEST_P(VerifierTest, HashWhoseLowBitsNameAnObjectIsNoReference) {
+  constexpr uint64_t kSignBit = uint64_t{1} << 63;
+  for (const ReferenceTag tag : {ReferenceTag{1, 0}, ReferenceTag{kSignBit, kSignBit}}) {
+    Mutator& m = Start("", {.reference_tags = {tag}});
+    Local anchor(m, m.New<Anchor>());
+    const uint64_t reference = Ref(NewNode(m, 1)) | tag.pattern;
+    anchor->raw = reference | uint64_t{0x1E59} << 48;
+    EXPECT_TRUE(IsSound(heap()));
+    anchor->raw = reference;
+    EXPECT_EQ(heap().Verify().size(), 1U);
+    anchor->raw = 0;
+  }
+}
+
+TEST_P(VerifierTest, UnlistedNanBoxIsFoundWhateverItsSpareBits) {
+  constexpr uint64_t kBox = 0xFFF8'0000'0000'0000;
+  Mutator& m = Start("", {.reference_tags = {{kBox, kBox}}});
+  Local anchor(m, m.New<Anchor>());
+  anchor->raw = kBox | uint64_t{5} << 48 | Ref(NewNode(m, 1));
+  ExpectFinding({Kind::kUndeclaredReference, "Anchor", "offset 8", "Node", "list"});
+}
+
 TEST_P(VerifierTest, WriteToASuspendedRangeIsAMissedBarrier) {
   Mutator& m = Start();
   Node* slots[2] = {};
