@@ -22,7 +22,7 @@ namespace lox {
 // come before anything that can allocate or fail.
 #define SAVE() (frame->ip = ip, stack_.set_frame(frame), stack_.set_top(top))
 
-#define FAIL(call) return SAVE(), (call)
+#define RAISE(call) return SAVE(), (call)
 
 #define CALL_OUT(call)       \
   SAVE();                    \
@@ -75,7 +75,7 @@ bool Interpreter::Dispatch() {
 
 enter : {
   const Function* function = callee->function;
-  if (arguments != function->arity) FAIL(FailArity(function->arity, arguments));
+  if (arguments != function->arity) RAISE(FailArity(function->arity, arguments));
   if (!stack_.HasRoom(frame, top, function->stack_slots)) [[unlikely]] {
     // This allocates only native memory, so `callee` stays good.
     CALL_OUT(stack_.Grow(function->stack_slots) || Fail("Stack overflow."));
@@ -120,7 +120,7 @@ OnCall : {
     CALL_OUT(CallNative(arguments));
     NEXT();
   }
-  if (!target.Is<BoundMethod>()) FAIL(Fail("Can only call functions and classes."));
+  if (!target.Is<BoundMethod>()) RAISE(Fail("Can only call functions and classes."));
   callee = target.As<BoundMethod>()->method;
   target = target.As<BoundMethod>()->receiver;
   goto enter;
@@ -129,7 +129,7 @@ OnCall : {
 OnInvoke : {
   arguments = ip->arguments;
   Value& receiver = top[-1 - arguments];
-  if (!receiver.Is<Instance>()) FAIL(Fail("Only instances have methods."));
+  if (!receiver.Is<Instance>()) RAISE(Fail("Only instances have methods."));
   const Instance* instance = receiver.As<Instance>();
   callee = CachedMethod(instance, *ip);
   if (callee != nullptr) goto enter;
@@ -138,14 +138,14 @@ OnInvoke : {
     goto OnCall;
   }
   callee = FindMethod(instance->klass, NAME(), ip);
-  if (callee == nullptr) FAIL(FailUndefined("property", NAME()));
+  if (callee == nullptr) RAISE(FailUndefined("property", NAME()));
   goto enter;
 }
 
 OnInvokeSuper:
   arguments = ip->arguments;
   callee = FindMethod((--top)->As<Class>(), NAME(), nullptr);
-  if (callee == nullptr) FAIL(FailUndefined("property", NAME()));
+  if (callee == nullptr) RAISE(FailUndefined("property", NAME()));
   goto enter;
 
 OnConstant:
@@ -206,7 +206,7 @@ OnDefineGlobal:
   NEXT();
 
 OnGetProperty : {
-  if (!top[-1].Is<Instance>()) FAIL(Fail("Only instances have properties."));
+  if (!top[-1].Is<Instance>()) RAISE(Fail("Only instances have properties."));
   const Field<Value>* field = CachedField(top[-1].As<Instance>(), *ip);
   if (field != nullptr && !field->get().IsAbsent()) [[likely]] {
     top[-1] = *field;
@@ -217,7 +217,7 @@ OnGetProperty : {
 }
 
 OnSetProperty:
-  if (!top[-2].Is<Instance>()) FAIL(Fail("Only instances have fields."));
+  if (!top[-2].Is<Instance>()) RAISE(Fail("Only instances have fields."));
   if (Field<Value>* field = CachedField(top[-2].As<Instance>(), *ip)) [[likely]] {
     m.Store(*field, top[-1]);
   } else {
@@ -292,7 +292,7 @@ OnNot:
   NEXT();
 
 OnNegate:
-  if (!top[-1].IsNumber()) FAIL(Fail("Operand must be a number."));
+  if (!top[-1].IsNumber()) RAISE(Fail("Operand must be a number."));
   top[-1] = Value::Number(-top[-1].number());
   NEXT();
 
@@ -340,10 +340,10 @@ OnHalt:
   return true;
 
 not_numbers:
-  FAIL(Fail("Operands must be numbers."));
+  RAISE(Fail("Operands must be numbers."));
 
 undefined_global:
-  FAIL(FailUndefined("variable", globals.NameOf(ip->operand)));
+  RAISE(FailUndefined("variable", globals.NameOf(ip->operand)));
 }
 
 }  // namespace lox
