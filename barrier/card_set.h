@@ -48,7 +48,6 @@ class CardSet {
       Bitmap(&bits).ForEachRun(0, Bitmap::kBitsPerWord, [&](size_t begin, size_t end) {
         const Range cards{first + begin * kCardBytes, (end - begin) * kCardBytes};
         budget_bytes = Excess(budget_bytes, cards.bytes + kRangeCostBytes);
-        PrefetchToL2(cards.begin);
         batch[count++] = cards;
       });
     }

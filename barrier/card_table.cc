@@ -77,7 +77,6 @@ size_t CardTable::TakeDirty(absl::FunctionRef<void(std::span<const Range>)> scan
       if (size != first && batch[size - 1].end() == begin) {
         batch[size - 1].bytes += kCardBytes;
       } else {
-        PrefetchToL2(begin);
         batch[size++] = {begin, kCardBytes};
       }
     });

@@ -63,6 +63,7 @@ Pressure Collector::Measure(const Occasion& occasion) const {
           .has_new_finalizers = ledger_.has_new_finalizers(),
           .tenured_bytes = heap_.spaces.tenured_bytes() - heap_.spaces.large.young_bytes(),
           .young_large_bytes = heap_.spaces.large.young_bytes(),
+          .bytes_since_minor = ledger_.bytes_since_minor(),
           .marked_bytes = heap_.spaces.concurrent_marker.marked_bytes(),
           .external_bytes = owners.external_bytes(),
           .young_external_bytes = owners.recent_external_bytes(),
@@ -79,6 +80,8 @@ void Collector::Run(const Occasion& occasion) {
     heap_.pacer.NoteFull(heap_.spaces.tenured_bytes() + occasion.request_bytes);
   }
   Pressure pressure = Measure(occasion);
+  Spaces& spaces = heap_.spaces;
+  spaces.tenured.prefaulter().Interrupt();
   cycle_.BeginPause();
   const Duration idle_until =
       pressure.now + std::clamp(occasion.idle_time, Duration(), Duration::max() - pressure.now);
@@ -89,6 +92,10 @@ void Collector::Run(const Occasion& occasion) {
     pressure.idle_until = idle_until;
     pressure.last = decision.action;
   }
+  // It goes first, since marking may keep the only helper until the next pause.
+  if (const BlockPool& blocks = spaces.old.blocks(); spaces.has_use_for_helpers())
+    spaces.tenured.prefaulter().Resume(blocks.taken_end() * kBlockBytes,
+                                       blocks.frontier() * kBlockBytes);
   cycle_.EndPause();
 }
 

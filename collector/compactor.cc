@@ -172,7 +172,7 @@ void Compactor::Exempt(Address reference) {
 
 void Compactor::ScanChangedCards(size_t budget_bytes) {
   SlotUpdater updater(spaces_.encoding, spaces_.old, &remembered_);
-  CardScanner scanner(spaces_.types, spaces_.old, spaces_.large, ValueFilter{}, updater);
+  CardScanner scanner(spaces_.types, spaces_.old, spaces_.large, updater);
   spaces_.changed_cards.TakeSome(budget_bytes, [&](std::span<const Range> batch) {
     scanner.Scan(batch);
     for (const Range cards : batch) rescanned_bytes_ += cards.bytes;
@@ -222,7 +222,7 @@ void Compactor::MoveSome(Slice slice) {
   });
 
   SlotUpdater updater(spaces_.encoding, spaces_.old, nullptr);
-  CardScanner scanner(spaces_.types, spaces_.old, spaces_.large, ValueFilter{}, updater);
+  CardScanner scanner(spaces_.types, spaces_.old, spaces_.large, updater);
   remembered_.TakeGathered([&](std::span<const Range> batch) { scanner.Scan(batch); });
   // These are the copies, whose slots may point into blocks that move now or later.
   while (!spaces_.changed_cards.empty()) ScanChangedCards(SIZE_MAX);

@@ -39,7 +39,7 @@ void IncrementalCycle::Begin(Cause cause) {
   TENURE_DCHECK(phase_ == Phase::kIdle || phase_ == Phase::kReleasing);
   TENURE_DCHECK(heap_.pacer.enabled());
   progress_ = {.cause = cause, .stats_before = heap_.stats};
-  has_helpers_ = spaces_.team.threads > 1 && spaces_.tenured_bytes() >= spaces_.team.least_bytes;
+  has_helpers_ = spaces_.has_use_for_helpers();
   spaces_.large.EndYouth(std::nullopt);
   heap_.checker.BeforeCollecting("before a major collection");
   const MarkPhase phase(heap_.timeline, heap_.stats);
@@ -53,6 +53,7 @@ void IncrementalCycle::Begin(Cause cause) {
   roots_.finalizers().BeginPass();
   GreyRoots(/*is_final=*/false);
   progress_.root_time = heap_.clock.Now() - start;
+  progress_.outcome.time = *progress_.root_time;
   heap_.pacer.BeginCycle(spaces_.tenured_bytes());
 }
 
@@ -61,6 +62,7 @@ void IncrementalCycle::Step(Duration deadline, bool hands_over) {
   const Slice slice{heap_.clock, deadline, heap_.pacer.quantum_bytes()};
   const Timeline::Phase step(heap_.timeline, "incremental step");
   const auto start = Clock::now();
+  const Duration counted_start = heap_.clock.Now();
   ++heap_.stats.incremental_steps;
   bool goes_on = true;
   if (phase_ == Phase::kMarking) goes_on = StepMarking(slice, hands_over) && !slice.Spend(0);
@@ -74,6 +76,7 @@ void IncrementalCycle::Step(Duration deadline, bool hands_over) {
   }
   const bool has_compacted = phase_ == Phase::kCompacting && Compact(slice);
   progress_.time_in_steps += Clock::now() - start;
+  progress_.outcome.time += heap_.clock.Now() - counted_start;
   if (has_swept) Report();
   if (has_compacted) EndCompacting();
   if (phase_ != Phase::kReleasing) return;
@@ -268,6 +271,7 @@ void IncrementalCycle::EndMarking() {
   const size_t bytes_before = spaces_.tenured_bytes();
   const auto [has_cleared, revived_bytes] = revival_.End([&] { GreyRoots(/*is_final=*/true); });
   progress_.outcome.finalizable_bytes = revived_bytes;
+  progress_.outcome.entered_bytes = Excess(bytes_before, heap_.sizing.kept_bytes());
   spaces_.EndMarking(/*sweeps_at_once=*/false);
   spaces_.mod_union.Close();
   heap_.pacer.EndMarking(bytes_before, spaces_.tenured_bytes(), spaces_.marker.marked_bytes());
@@ -315,6 +319,7 @@ void IncrementalCycle::Report() {
   // What has been allocated since marking ended is growth. It may well be garbage already.
   progress_.outcome.tenured_bytes = spaces_.marker.marked_bytes();
   progress_.outcome.was_cycle = true;
+  progress_.outcome.was_helped = has_helpers_;
   ledger_.CountMajor(progress_.outcome, progress_.cause);
   heap_.plan.SizeNursery();
   ledger_.Log("major", progress_.cause, progress_.time_in_steps, progress_.stats_before);
@@ -370,7 +375,9 @@ void IncrementalCycle::Release(Slice slice) {
     if (slice.Spend(kQuantumBytes / 8)) return;
   }
   Provisioner& provisioner = heap_.plan.provisioner();
-  const size_t kept_bytes = heap_.sizing.growth_bytes();
+  // The heap will grow until the next cycle begins, and again while that marks.
+  const size_t growth_bytes = heap_.sizing.growth_bytes();
+  const size_t kept_bytes = growth_bytes + std::min(heap_.pacer.grown_bytes(), growth_bytes / 2);
   for (size_t bytes = provisioner.idle_bytes(); bytes > kept_bytes;) {
     bytes = std::max(kept_bytes, Excess(bytes, kQuantumBytes));
     provisioner.ReleaseIdle(bytes);

@@ -15,6 +15,7 @@ Ledger::Ledger(const Parts& heap, bool logs)
 
 void Ledger::CountMinor() {
   ++heap_.stats.minor_collections;
+  allocated_at_minor_ = heap_.stats.allocated_bytes;
   heap_.stats.live_bytes = heap_.spaces.tenured_bytes() + heap_.spaces.nursery.used_bytes();
 }
 
@@ -26,6 +27,8 @@ void Ledger::CountMajor(MajorOutcome outcome, Cause cause) {
   stats.marked_bytes += marked_bytes;
   stats.live_bytes = marked_bytes + (spaces.blueprint.has_eden ? spaces.nursery.used_bytes()
                                                                : outcome.young_bytes);
+
+  outcome.interval = heap_.clock.Now() - time_of_major_;
 
   heap_.roots.handles().Shrink();
   heap_.spaces.footprint_after_major = spaces.footprint_bytes();

@@ -32,10 +32,12 @@ class Ledger {
   bool has_new_finalizers() const {
     return heap_.roots.finalizers().watched_count() > finalizers_at_major_;
   }
+  size_t bytes_since_minor() const { return heap_.stats.allocated_bytes - allocated_at_minor_; }
 
  private:
   const Parts& heap_;
   const bool logs_;
+  uint64_t allocated_at_minor_ = 0;
   uint64_t allocated_at_major_ = 0;
   Duration time_of_major_;
   Duration idle_time_{};

@@ -9,7 +9,6 @@ namespace tenure::internal {
 namespace {
 
 struct OwnerIndexer {
-  static constexpr bool kReadsTargets = false;
   static bool Wants(Object /*holder*/) { return true; }
   static bool MayWant(Word /*word*/) { return false; }
   void Pointer(const Word* /*slot*/) {}
@@ -45,7 +44,7 @@ void WakeNativeHolders(Spaces& spaces, RootSet& roots) {
 void IndexOwnersOn(Spaces& spaces, std::span<const Range> cards) {
   if (!spaces.native_stores.is_indexing() || !spaces.types.has_trace_callbacks()) return;
   OwnerIndexer indexer{spaces.native_stores};
-  CardScanner(spaces.types, spaces.old, spaces.large, ValueFilter{}, indexer).Scan(cards);
+  CardScanner(spaces.types, spaces.old, spaces.large, indexer).Scan(cards);
 }
 
 }  // namespace tenure::internal

@@ -41,6 +41,8 @@ Team TeamOf(const Options& options, const Environment& environment, Duration pau
   constexpr size_t kMostAutomaticThreads = 4;
   // A smaller heap is marked in a few milliseconds.
   constexpr size_t kLeastHelpedBytes = 4 * kMiB;
+  // The cards of one round are still in the cache when their slots are visited.
+  constexpr size_t kRoundCards = kMiB / kCardBytes;
 
   const bool replays = options.check || options.stress != 0;
   const bool is_automatic = options.gc_threads == 0;
@@ -56,6 +58,7 @@ Team TeamOf(const Options& options, const Environment& environment, Duration pau
       .is_automatic = is_automatic,
       .least_bytes = environment.cores != 0 || environment.helpers_go_first ? 0 : kLeastHelpedBytes,
       .joins_pauses = is_given || !is_short,
+      .round_cards = environment.round_cards != 0 ? environment.round_cards : kRoundCards,
       .helpers_go_first = environment.helpers_go_first};
 }
 
@@ -76,7 +79,8 @@ Spaces::Spaces(AddressSpace reserved, const Encoding& host_encoding, const Optio
       budget(addresses.heap_limit),
       types(addresses.types, reporter),
       tenured(addresses.tenured.range(), std::move(addresses.side_tables),
-              Pages(environment.page_bytes, AllowsHugePages(pause_target)), options.check),
+              Pages(environment.page_bytes, AllowsHugePages(pause_target)), options.check,
+              team.most_helpers),
       cards(tenured.range(),
             {tenured.table(SideTables::kCards), tenured.table(SideTables::kMiddleCards),
              tenured.table(SideTables::kTopCards)},
@@ -93,7 +97,7 @@ Spaces::Spaces(AddressSpace reserved, const Encoding& host_encoding, const Optio
              tenured.table(SideTables::kOverflowedBlocks), addresses.mark_stack),
       parallel_marker(marker, team, lock),
       concurrent_marker(marker, old, large, team, environment.marking_gate),
-      mod_union(types, encoding, old, large, cards, marker, changed_cards),
+      mod_union(types, encoding, old, large, marker, changed_cards),
       nursery(addresses.young.range(), blueprint.has_eden, addresses.young_starts, pinned,
               tenured.pages(), budget, options.check),
       parallel_scan(types, encoding, nursery, old, large, cards, team),

@@ -44,6 +44,9 @@ struct Spaces {
   // The same, with the holes between them.
   size_t footprint_bytes() const { return tenured_bytes() + old.hole_bytes(); }
 
+  bool has_use_for_helpers() const {
+    return team.threads > 1 && tenured_bytes() >= team.least_bytes;
+  }
   bool has_young() const {
     return blueprint.has_eden && nursery.used_bytes() + large.young_bytes() != 0;
   }

@@ -73,8 +73,7 @@ void Stages::EvacuateFrom(absl::FunctionRef<void(Tracer&)> roots) {
   const bool may_share =
       team.joins_pauses && !spaces.is_compacting && spaces.tenured_bytes() >= team.least_bytes;
   const bool shares = may_share && (team.helpers_go_first || (is_tuned && tuner.shares()));
-  ParallelScan* const helpers =
-      shares && spaces.parallel_scan.Prepare() ? &spaces.parallel_scan : nullptr;
+  const bool has_helpers = shares && spaces.parallel_scan.Prepare();
   const auto start = Clock::now();
 
   evacuator_->ScanRoots([&](Tracer& tracer) {
@@ -85,9 +84,10 @@ void Stages::EvacuateFrom(absl::FunctionRef<void(Tracer&)> roots) {
     evacuator_->KeepOnlyRootsYoung();
   const auto on_cleaned = [&](std::span<const Range> batch) { spaces.NoteCleaned(batch); };
   evacuator_->ScanLog(spaces.slot_log, on_cleaned);
-  evacuator_->ScanCards(on_cleaned, helpers);
+  has_helpers ? evacuator_->ScanCards(on_cleaned, spaces.parallel_scan)
+              : evacuator_->ScanCards(on_cleaned);
   if (may_share && is_tuned)
-    tuner.AfterMinor(evacuator_->traced_bytes(), Clock::now() - start, shares);
+    tuner.AfterMinor(evacuator_->work_bytes(), Clock::now() - start, shares);
   ChargeForUnsettledRoots(spaces, heap_.roots);
   GreySettlingRoots(spaces, heap_.roots);
 }
@@ -160,6 +160,7 @@ void Stages::CountEvacuation() {
   heap_.stats.roots_visited += counts.roots + stack_words_;
   if (survivors_ != Survivors::kAsTuned) return;
   const Nursery& nursery = heap_.spaces.nursery;
+  const Pacer::PauseTimes times = heap_.pacer.TimesAt(heap_.clock.Now());
   heap_.sizing.AfterMinor({.eden_bytes = nursery.eden().used().bytes,
                            .eden_survivor_bytes = counts.kept_young_bytes + counts.promoted_bytes -
                                                   counts.aged_bytes +
@@ -171,7 +172,9 @@ void Stages::CountEvacuation() {
                            .pinned_objects = nursery.pinned().all().size(),
                            .cards = counts.cards,
                            .native_slots = counts.native_slots,
-                           .starves_program = heap_.pacer.is_in_debt()});
+                           .starves_program = heap_.pacer.is_in_debt(),
+                           .time = times.pause,
+                           .interval = times.since_minor});
 }
 
 void Stages::Sweep() {

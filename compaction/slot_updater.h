@@ -19,7 +19,6 @@ class SlotUpdater {
   SlotUpdater(const Encoding& encoding, const OldSpace& old, RememberedSet* remembered)
       : encoding_(encoding), old_(old), remembered_(remembered) {}
 
-  static constexpr bool kReadsTargets = false;
   static bool Wants(Object /*holder*/) { return true; }
   bool MayWant(Word word) const { return IsSetAside(word & encoding_.address_mask()); }
 

@@ -31,6 +31,13 @@ class Bitmap {
     return __atomic_fetch_or(words_ + index, bits, __ATOMIC_RELAXED) & bits;
   }
 
+  // Cheaper, but one that another thread sets meanwhile in the same word may be lost.
+  void SetOrLose(size_t bit) {
+    const size_t index = bit / kBitsPerWord;
+    __atomic_store_n(words_ + index, LoadShared(index) | Word{1} << bit % kBitsPerWord,
+                     __ATOMIC_RELAXED);
+  }
+
   [[gnu::always_inline]] void SetRange(size_t begin, size_t end) {
     ForEachWord(begin, end, [](Word& word, Word mask) { word |= mask; });
   }

@@ -14,6 +14,7 @@ struct Team {
   bool is_automatic = false;
   size_t least_bytes = 0;  // A smaller heap has no use for them.
   bool joins_pauses = false;
+  size_t round_cards = 0;  // See ParallelCards.
   // A busy OS may run no helper until all is done. With this, which is for tests, the collecting
   // thread goes on only once a helper has begun.
   bool helpers_go_first = false;

@@ -288,7 +288,7 @@ Allocator::Result Allocator::TryTenured(const Request& request) {
 
 Allocator::Result Allocator::TryLarge(const Request& request) {
   // If it survives it is scanned whole, which for a bigger one would stretch the pause.
-  constexpr size_t kMostYoungBytes = 2 * kMiB;
+  const size_t most_young_bytes = std::min(2 * kMiB, heap_.pacer.eden_cap());
   Spaces& spaces = heap_.spaces;
   path_.BeginPause();
   const std::optional<Object> object =
@@ -301,7 +301,7 @@ Allocator::Result Allocator::TryLarge(const Request& request) {
   const bool has_slots = !request.spec.element_fields.empty();
   if ((phase == Phase::kIdle || phase == Phase::kReleasing) && !heap_.plan->AllocatesOldInline() &&
       spaces.cards.young_filter().Passes(object->reference()) &&
-      (request.bytes <= kMostYoungBytes || !has_slots)) {
+      (request.bytes <= most_young_bytes || !has_slots)) {
     spaces.large.MakeYoung(prefix);
   }
   return *object;

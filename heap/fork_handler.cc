@@ -14,7 +14,9 @@ void ForkHandler::BeforeFork() {
   HeapLock& lock = heap_.spaces.lock;
   while (!(has_lock_ = lock.try_lock()) && HeapLock::borrowed != &lock && Clock::now() < end)
     YieldProcessor();
-  if (has_lock_) heap_.collector.cycle().StopHelpers();
+  if (!has_lock_) return;
+  heap_.collector.cycle().StopHelpers();
+  heap_.spaces.tenured.prefaulter().Stop();
 }
 
 void ForkHandler::AfterFork(bool is_child) {

@@ -292,13 +292,6 @@ void BarrierShadow::ForgetCondemned() {
   absl::erase_if(stores_, [&](const auto& store) {
     return store.second.owner != store.first && view_.IsCondemned(store.second.owner);
   });
-  // A new object may get a dead one's address, and must not pass for it.
-  const auto is_dead = [&](Address reference) { return !IsReference(reference); };
-  for (auto& [start, known] : owners_) std::erase_if(known.references, is_dead);
-  for (auto& [range, suspended] : ranges_) std::erase_if(suspended.known.references, is_dead);
-  for (auto& [slot, store] : stores_)
-    store.reference = is_dead(store.reference) ? 0 : store.reference;
-  view_.ForEachObject([&](Object object) { ShadowSlots(object); });
 }
 
 void BarrierShadow::Renew() {

@@ -11,8 +11,6 @@ class ModUnionTable::Visitor {
   explicit Visitor(ModUnionTable& mod_union)
       : marker_(mod_union.marker_), encoding_(mod_union.encoding_) {}
 
-  static constexpr bool kReadsTargets = false;
-
   // The marker will read an unmarked holder afresh, if it ever reaches it.
   bool Wants(Object holder) const { return marker_.IsLive(holder.reference()); }
   bool MayWant(Word word) const { return marker_.MayBeUnmarked(word & encoding_.address_mask()); }
@@ -60,7 +58,7 @@ bool ModUnionTable::MayBeScanned(Range cards, LargeProgress& last) const {
 
 void ModUnionTable::Scan(size_t budget_bytes) {
   Visitor visitor(*this);
-  CardScanner scanner(types_, old_, large_, cards_.young_filter(), visitor);
+  CardScanner scanner(types_, old_, large_, visitor);
   dirty_.TakeSome(budget_bytes, [&](std::span<const Range> batch) { scanner.Scan(batch); });
 }
 

@@ -19,12 +19,11 @@ namespace tenure::internal {
 class ModUnionTable {
  public:
   ModUnionTable(const TypeTable& types, const Encoding& encoding, OldSpace& old,
-                const LargeSpace& large, CardTable& cards, Marker& marker, CardSet& dirty)
+                const LargeSpace& large, Marker& marker, CardSet& dirty)
       : types_(types),
         encoding_(encoding),
         old_(old),
         large_(large),
-        cards_(cards),
         marker_(marker),
         dirty_(dirty) {}
 
@@ -54,7 +53,6 @@ class ModUnionTable {
   const Encoding& encoding_;
   OldSpace& old_;
   const LargeSpace& large_;
-  CardTable& cards_;
   Marker& marker_;
 
   CardSet& dirty_;

@@ -27,17 +27,23 @@ template <size_t kEndBytes>
   return true;
 }
 
+// Given a bound on the size, GCC would use `rep movs`, which is slow to start.
+[[gnu::always_inline]] inline void CopyAny(Address to, Address from, size_t bytes) {
+  __asm__("" : "+r"(bytes));
+  std::memcpy(At(to), At(from), bytes);
+}
+
 // For an object whose header another thread may be writing.
 [[gnu::always_inline]] inline void CopyPayload(Address to, Address from, size_t bytes) {
   if (bytes == kWordBytes) {
     *At(to) = *At(from);
   } else if (!CopyTiny(to, from, bytes)) {
-    std::memcpy(At(to), At(from), bytes);
+    CopyAny(to, from, bytes);
   }
 }
 
 [[gnu::always_inline]] inline void CopyObject(Address to, Address from, size_t bytes) {
-  if (!CopyTiny(to, from, bytes)) std::memcpy(At(to), At(from), bytes);
+  if (!CopyTiny(to, from, bytes)) CopyAny(to, from, bytes);
 }
 
 }  // namespace tenure::internal

@@ -6,7 +6,9 @@
 
 #include "core/callback.h"
 #include "core/slots.h"
+#include "nursery/card_slots.h"
 #include "nursery/cheney.h"
+#include "nursery/family.h"
 #include "nursery/fast_scan.h"
 #include "nursery/logged_slots.h"
 #include "oldgen/card_scanner.h"
@@ -31,56 +33,14 @@ void Evacuator::ReachLarge(Address reference) {
   prefix->next_grey = std::exchange(unscanned_large_, prefix);
 }
 
-// An entry of an old table is mostly used together with its key and its parts, which the Cheney
-// scan would put far from it. So its first few descendants are copied at once. The scan still
-// visits them all.
-class Evacuator::Followers {
- public:
-  explicit Followers(Evacuator& evacuator) : self_(evacuator) {}
-
-  [[gnu::noinline]] void CopyThoseOf(Address leader) {
-    copies_[0] = leader;
-    for (size_t i = 0; i < count_ && count_ < kMostCopies; ++i) {
-      const Object copy = Object::FromReference(copies_[i]);
-      VisitShape(self_.types_.shapes()[copy.type()], copy, *this);
-    }
-  }
-
-  [[gnu::always_inline]] void Pointer(Word* slot) {
-    if (Wants(*slot)) *slot = Copy(*slot);
-  }
-  [[gnu::always_inline]] void Tagged(Word* slot) {
-    const Address reference = self_.encoding_.Decode(*slot, SlotKind::kTagged);
-    if (Wants(reference)) *slot = self_.encoding_.Redirect(*slot, Copy(reference));
-  }
-
- private:
-  // A few cache lines. More gain nothing, and their misses do not overlap as the scan's do.
-  static constexpr size_t kMostCopies = 8;
-
-  [[gnu::always_inline]] bool Wants(Address reference) const {
-    return self_.from_space_.Contains(reference) && count_ < kMostCopies &&
-           Object::FromReference(reference).can_be_copied();
-  }
-  [[gnu::always_inline]] Address Copy(Address reference) {
-    const Address copy = Forward(reference, self_);
-    return copies_[count_++] = copy;
-  }
-
-  Evacuator& self_;
-  size_t count_ = 1;
-  Address copies_[kMostCopies];
-};
+[[gnu::always_inline]] inline Address Evacuator::TryCopy(Address reference) {
+  return Object::FromReference(reference).can_be_copied() ? Forward(reference, *this) : 0;
+}
 
 template <Holder kHolder, bool kLate>
 class Evacuator::Visitor {
  public:
   explicit Visitor(Evacuator& evacuator, Address owner = 0) : self_(evacuator), owner_(owner) {}
-
-  static constexpr bool kReadsTargets = true;
-  // A young large object is scanned whole, if it is reached.
-  bool Wants(Object holder) const { return !self_.large_.IsYoung(holder.reference()); }
-  bool MayWant(Word word) const { return self_.cards_.young_filter().Passes(word); }
 
   [[gnu::always_inline]] void Pointer(Word* slot) {
     const Address reference = *slot;
@@ -93,6 +53,12 @@ class Evacuator::Visitor {
     const Address reference = word & self_.encoding_.address_mask();
     if (!self_.relevant_.Contains(reference) || !self_.encoding_.IsReference(word)) return;
     *slot = self_.encoding_.Redirect(word, Reach(slot, reference));
+  }
+
+  // For a slot that CardSlots has listed.
+  [[gnu::always_inline]] void Listed(Word* slot) {
+    const Word word = *slot;
+    *slot = self_.encoding_.Redirect(word, Reach(slot, word & self_.encoding_.address_mask()));
   }
 
   void Custom(Object object, const TypeSpec& spec) {
@@ -131,7 +97,8 @@ class Evacuator::Visitor {
       const bool leads =
           kHolder == Holder::kOnCard && Object::FromReference(reference).can_be_copied();
       moved = Forward(reference, self_);
-      if (leads) Followers(self_).CopyThoseOf(moved);
+      if (leads)
+        Family(self_.encoding_, self_.from_space_, self_).CopyRest(self_.types_.shapes(), moved);
     } else if (self_.large_.IsYoung(reference)) {
       self_.ReachLarge(reference);
     }
@@ -262,27 +229,59 @@ void Evacuator::ScanLog(SlotLog& log, OnCleaned on_cleaned) {
   });
 }
 
-void Evacuator::ScanCards(OnCleaned on_cleaned, ParallelScan* helpers) {
-  Visitor<Holder::kOnCard, false> visitor(*this);
-  CardScanner scanner(types_, old_, large_, cards_.young_filter(), visitor);
+void Evacuator::ScanCards(OnCleaned on_cleaned) {
+  const auto on_slots = [&](std::span<Word*> slots) {
+    Visitor<Holder::kOnCard, false> visitor(*this);
+    PrefetchTargets(slots);
+    for (Word* slot : slots) visitor.Listed(slot);
+  };
+  const auto on_owner = [&](Object owner) { TraceOwner(owner); };
+  CardSlots finder(encoding_, large_, relevant_, on_slots, on_owner);
+  CardScanner scanner(types_, old_, large_, finder);
   counts_.cards = cards_.TakeDirty([&](std::span<const Range> batch) {
     on_cleaned(batch);
     scanner.Scan(batch);
-    if (helpers == nullptr) ScanCopies<false>();  // While the copies are still in the cache.
+    ScanCopies<false>();  // While the copies are still in the cache.
   });
-  if (helpers != nullptr) ScanCopiesWith(*helpers);
+  finder.Flush();
   ScanCopies<false>();
 }
 
-// Finding a card's objects reads the bitmaps that promotion writes, so the cards come first.
-void Evacuator::ScanCopiesWith(ParallelScan& helpers) {
+void Evacuator::TraceOwner(Object owner) {
+  Visitor<Holder::kOnCard, false>(*this).Custom(owner, types_.spec(owner.type()));
+}
+
+void Evacuator::ScanCards(OnCleaned on_cleaned, ParallelScan& helpers) {
+  Address last_owner = 0;  // Its cards may be in several rounds.
+  const auto end_round = [&] {
+    const ParallelCards::Found found = helpers.cards().Finish();
+    for (const Address owner : found.owners) {
+      if (std::exchange(last_owner, owner) != owner) TraceOwner(Object::StartingAt(owner));
+    }
+    ScanCopiesWith(helpers, found.slots);
+    ScanCopies<false>();
+  };
+  counts_.cards = cards_.TakeDirty([&](std::span<const Range> batch) {
+    on_cleaned(batch);
+    for (const Range cards : batch) {
+      if (!helpers.cards().Add(cards)) end_round();
+    }
+  });
+  end_round();
+}
+
+void Evacuator::ScanCopiesWith(ParallelScan& helpers, std::span<Word*> slots) {
   helpers.Add(Range::Between(scan_, to_space_.free()));
   for (Range promoted; !(promoted = promoter_.TakeUnscanned()).empty();) helpers.Add(promoted);
   promoter_.RetireRuns();
-  const ParallelScan::Counts counts = helpers.Run(to_space_);
+  const ParallelScan::Counts counts = helpers.Run(to_space_, slots);
   scan_ = to_space_.free();
   counts_.promoted_bytes += counts.promoted_bytes;
   counts_.aged_bytes += counts.aged_bytes;
+  Visitor<Holder::kOnCard, false> on_card(*this);
+  for (Word* slot : slots.first(counts.has_left_slots ? slots.size() : 0)) {
+    if (slot != nullptr) on_card.Listed(slot);
+  }
   Visitor<Holder::kYoung, false> young(*this);
   Visitor<Holder::kOld, false> old(*this);
   while (!helpers.bailed().empty()) {

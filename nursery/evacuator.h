@@ -52,11 +52,13 @@ class Evacuator final : public LateTrace {
   void ScanRoots(absl::FunctionRef<void(Tracer&)> roots);
   // Evacuates what the roots reach, and then lets nothing else stay young.
   void KeepOnlyRootsYoung();
-  // For the next two, `on_cleaned` is shown the cards that they deal with.
+  // For the next three, `on_cleaned` is shown the cards that they deal with.
   using OnCleaned = absl::FunctionRef<void(std::span<const Range>)>;
   void ScanLog(SlotLog& log, OnCleaned on_cleaned);
-  // Evacuates all that those and the cards reach. `helpers` is null, or has been prepared.
-  void ScanCards(OnCleaned on_cleaned, ParallelScan* helpers);
+  // Evacuates all that those and the cards reach.
+  void ScanCards(OnCleaned on_cleaned);
+  // The same, with `helpers` that have been prepared.
+  void ScanCards(OnCleaned on_cleaned, ParallelScan& helpers);
 
   void Keep(Word* slot, SlotKind kind, Address owner) override;
   void Drain() override;
@@ -67,17 +69,20 @@ class Evacuator final : public LateTrace {
   Range from_space() const override { return nursery_.from_space(); }
   void Remember(Address owner) override { cards_.Dirty(owner); }
 
+  // What it has traced, and the cards.
+  size_t work_bytes() const { return traced_bytes() + counts_.cards * kCardBytes; }
   EvacuationCounts Finish();
 
   // For Forward: room for the copy of the object at `reference`.
   Address Allocate(Address reference, size_t bytes);
   const Shape* inner_shapes() const { return types_.inner_shapes(); }
+  // For Family.
+  Address TryCopy(Address reference);
 
  private:
   // When `kLate`, it also wakes ephemerons.
   template <Holder kHolder, bool kLate>
   class Visitor;
-  class Followers;
 
   template <Holder kHolder>
   Address ScanFast(Address scan, Address stop);
@@ -85,7 +90,8 @@ class Evacuator final : public LateTrace {
   void Scan(Address scan, const Address& free);
   template <bool kLate>
   void ScanCopies();
-  void ScanCopiesWith(ParallelScan& helpers);
+  void ScanCopiesWith(ParallelScan& helpers, std::span<Word*> slots);
+  void TraceOwner(Object owner);
   void ReachLarge(Address reference);
 
   const TypeTable& types_;

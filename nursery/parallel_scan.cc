@@ -8,8 +8,10 @@
 #include <utility>
 
 #include "core/slots.h"
+#include "nursery/card_slots.h"
 #include "nursery/cheney.h"
 #include "nursery/copy.h"
+#include "nursery/family.h"
 #include "platform/fatal.h"
 #include "platform/threads.h"
 
@@ -28,17 +30,26 @@ class ParallelScan::Worker {
         aged_(ReferencesInto(shared.nursery_.survivors().used())) {}
 
   void Run() {
-    for (Range unscanned;
-         !(unscanned = TakeOwn()).empty() || !(unscanned = TakeShared()).empty();) {
-      if (shared_.is_wanted_.load(std::memory_order_relaxed)) unscanned = Share(unscanned);
-      young_.Contains(unscanned.begin + kWordBytes) ? Scan<false>(unscanned)
-                                                    : Scan<true>(unscanned);
-    }
+    do {
+      VisitListed(std::exchange(slots_, {}));
+      for (Range unscanned; !(unscanned = TakeOwn()).empty();) {
+        if (shared_.is_wanted_.load(std::memory_order_relaxed)) unscanned = Share(unscanned);
+        young_.Contains(unscanned.begin + kWordBytes) ? Scan<false>(unscanned)
+                                                      : Scan<true>(unscanned);
+      }
+    } while (TakeShared());
     for (const SizeClass size_class : {kTinyClass, kMediumClass, kBigClass}) Retire(size_class);
     const std::lock_guard lock(shared_.mutex_);
     shared_.to_space_->LeaveUnused(Range::Between(buffers_[kYoung].free, buffers_[kYoung].limit));
     shared_.counts_.promoted_bytes += counts_.promoted_bytes;
     shared_.counts_.aged_bytes += counts_.aged_bytes;
+    shared_.counts_.has_left_slots |= counts_.has_left_slots;
+  }
+
+  // For Family.
+  [[gnu::always_inline]] Address TryCopy(Address reference) {
+    Word header = Object::FromReference(reference).shared_header();
+    return Object::CanBeCopied(header) ? TryCopy(reference, header) : 0;
   }
 
  private:
@@ -75,13 +86,43 @@ class ParallelScan::Worker {
       const Address moved = is_from_space ? self.Forward(reference) : reference;
       if (kIsOld && self.young_.Contains(moved) &&
           (moved != reference || !is_from_space || !Object::FromReference(moved).is_cemented())) {
-        self.shared_.cards_.Dirty(AddressOf(slot));
+        self.shared_.card_table_.Dirty(AddressOf(slot));
       }
       return moved;
     }
 
     Worker& self;
   };
+
+  // Another thread may have the same slot, and then stores the same word.
+  [[gnu::noinline]] void VisitListed(std::span<Word*> slots) {
+    for (const Word* slot : slots) PrefetchToL2(AddressOf(slot));
+    PrefetchTargets(slots);
+    for (Word*& slot : slots) {
+      const Word word = __atomic_load_n(slot, __ATOMIC_RELAXED);
+      const Address moved = CopyFamily(word & encoding_.address_mask());
+      if (moved == 0) {
+        counts_.has_left_slots = true;
+        continue;
+      }
+      __atomic_store_n(slot, encoding_.Redirect(word, moved), __ATOMIC_RELAXED);
+      if (young_.Contains(moved)) shared_.card_table_.Dirty(AddressOf(slot));
+      slot = nullptr;
+    }
+  }
+
+  // Returns where the object is now, or 0 if it does not move.
+  [[gnu::always_inline]] Address CopyFamily(Address reference) {
+    if (!from_space_.Contains(reference)) return 0;
+    Word header = Object::FromReference(reference).shared_header();
+    if (!Object::CanBeCopied(header)) return (header & kHeaderTag) == 0 ? header : 0;
+    // No other thread may be given these copies while their slots are being written.
+    if (entered_ - left_ + kFamilySize > kQueueLength) GiveQueued(kQueueLength / 2);
+    const Address copy = TryCopy(reference, header);
+    if (copy == 0) return header;
+    Family(encoding_, from_space_, *this).CopyRest(shared_.types_.shapes(), copy);
+    return copy;
+  }
 
   template <bool kIsOld>
   [[gnu::noinline]] void Scan(Range unscanned) {
@@ -120,9 +161,15 @@ class ParallelScan::Worker {
   }
 
   [[gnu::always_inline]] Address Forward(Address reference) {
-    const Object original = Object::FromReference(reference);
-    Word header = original.shared_header();
+    Word header = Object::FromReference(reference).shared_header();
     if (!Object::CanBeCopied(header)) return (header & kHeaderTag) == 0 ? header : reference;
+    const Address copy = TryCopy(reference, header);
+    return copy != 0 ? copy : header;
+  }
+
+  // If another thread wins, it returns 0, and `header` is the forwarding address.
+  [[gnu::always_inline]] Address TryCopy(Address reference, Word& header) {
+    const Object original = Object::FromReference(reference);
     const size_t bytes = header & kHeaderSizeMask;
     const bool is_aged = aged_.Contains(reference);
     Buffer* buffer = &buffers_[kYoung];
@@ -135,7 +182,7 @@ class ParallelScan::Worker {
     *At(copy.start()) = header;
     CopyPayload(copy.reference(), reference, bytes - kWordBytes);
     if (!original.TryForwardTo(copy, header)) [[unlikely]] {
-      return header;
+      return 0;
     }
     FollowInnerPointers(inner_shapes_, copy, reference);
     buffer->free += bytes;
@@ -212,24 +259,27 @@ class ParallelScan::Worker {
   }
 
   // Waits for some, unless every thread has run dry.
-  Range TakeShared() {
+  bool TakeShared() {
     while (!shared_.is_over_) {
       {
         const std::lock_guard lock(shared_.mutex_);
         ScratchArray<Range>& unscanned = shared_.unscanned_;
-        const bool has_work = !unscanned.empty();
+        std::span<Word*>& slots = shared_.slots_;
+        const bool has_work = !unscanned.empty() || !slots.empty();
         if (has_work != is_busy_) has_work ? ++shared_.busy_ : --shared_.busy_;
         is_busy_ = has_work;
         for (size_t count = std::min((unscanned.size() + 1) / 2, kQueueLength / 8); count != 0;
              --count) {
           queue_[entered_++ % kQueueLength] = unscanned.Pop();
         }
-        if (has_work) return TakeOwn();
+        slots_ = slots.first(std::min(slots.size(), CardSlots::kBatchSlots));
+        slots = slots.subspan(slots_.size());
+        if (has_work) return true;
         (shared_.busy_ == 0 ? shared_.is_over_ : shared_.is_wanted_) = true;
       }
       while (!SpinUntil([&] { return !shared_.is_wanted_ || shared_.is_over_; })) continue;
     }
-    return {};
+    return false;
   }
 
   ParallelScan& shared_;
@@ -243,6 +293,7 @@ class ParallelScan::Worker {
   const Range aged_;
 
   std::array<Buffer, kYoung + 1> buffers_;
+  std::span<Word*> slots_;
   bool has_to_space_ = true;
   bool is_busy_ = false;
   Address holder_ = 0;  // The start of the copy that is being scanned.
@@ -257,6 +308,7 @@ class ParallelScan::Worker {
 bool ParallelScan::Prepare() {
   const size_t most_objects = nursery_.used_bytes() / kWordBytes;
   return unscanned_.Reserve(most_objects) && bailed_.Reserve(most_objects) &&
+         cards_.Prepare(Hull(ReferencesInto(nursery_.region()), large_.young_references())) &&
          old_.EnsureFree(OldSpace::ReserveBlocksFor(nursery_.used_bytes()) +
                          (threads_ - 1) * kSizeClasses);
 }
@@ -270,8 +322,9 @@ void ParallelScan::Help(void* context) {
   Worker(self, ++self.joined_).Run();
 }
 
-ParallelScan::Counts ParallelScan::Run(ToSpace& to_space) {
-  if (unscanned_.empty()) return {};
+ParallelScan::Counts ParallelScan::Run(ToSpace& to_space, std::span<Word*> slots) {
+  if (unscanned_.empty() && slots.empty()) return {};
+  slots_ = slots;
   to_space_ = &to_space;
   joined_ = 0;
   is_over_ = is_wanted_ = false;

@@ -1,4 +1,5 @@
-// A Cheney scan on several threads, from copies that the collecting thread has made.
+// A Cheney scan on several threads, from the slots on cards and the copies that the collecting
+// thread has made.
 //
 // Each thread copies into buffers of its own and scans them, and a compare-and-swap decides whose
 // copy of an object counts. One that has run dry is given some of another's unscanned copies.
@@ -8,7 +9,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
-#include <mutex>
+#include <span>
 
 #include "barrier/card_table.h"
 #include "core/encoding.h"
@@ -16,10 +17,12 @@
 #include "core/team.h"
 #include "core/type_table.h"
 #include "nursery/nursery.h"
+#include "nursery/parallel_cards.h"
 #include "nursery/to_space.h"
 #include "oldgen/large_space.h"
 #include "oldgen/old_space.h"
 #include "platform/helpers.h"
+#include "platform/lock.h"
 
 namespace tenure::internal {
 
@@ -28,6 +31,7 @@ class ParallelScan {
   struct Counts {
     size_t promoted_bytes = 0;
     size_t aged_bytes = 0;
+    bool has_left_slots = false;
   };
 
   ParallelScan(const TypeTable& types, const Encoding& encoding, const Nursery& nursery,
@@ -37,16 +41,20 @@ class ParallelScan {
         nursery_(nursery),
         old_(old),
         large_(large),
-        cards_(cards),
+        card_table_(cards),
         team_(team),
         threads_(std::min<size_t>(team.threads, kMostPromotingThreads)),
+        cards_(types, encoding, old, large, team, threads_),
         job_(Help, this, team.most_helpers) {}
 
   // Before anything is copied. Takes all the memory that the scan could need, or fails.
   [[nodiscard]] bool Prepare();
   void Add(Range unscanned);
-  // No run of old space may be open.
-  Counts Run(ToSpace& to_space);
+  ParallelCards& cards() { return cards_; }
+  const ParallelCards& cards() const { return cards_; }
+  // No run of old space may be open. Each of `slots` that is done becomes null. The caller has to
+  // visit those that are left, which lead to pinned or large objects.
+  Counts Run(ToSpace& to_space, std::span<Word*> slots);
 
   // Copies that need more than copying: a trace callback, or a young large object. The caller has
   // to scan them.
@@ -64,12 +72,14 @@ class ParallelScan {
   const Nursery& nursery_;
   OldSpace& old_;
   const LargeSpace& large_;
-  CardTable& cards_;
+  CardTable& card_table_;
   const Team& team_;
   const size_t threads_;
+  ParallelCards cards_;
 
-  std::mutex mutex_;  // For what follows, and for taking blocks.
+  SpinLock mutex_;  // For what follows, and for taking blocks.
   ToSpace* to_space_ = nullptr;
+  std::span<Word*> slots_;
   ScratchArray<Range> unscanned_;
   ScratchArray<Address> bailed_;
   Counts counts_;

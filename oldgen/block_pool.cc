@@ -30,6 +30,7 @@ size_t BlockPool::Take() {
   infos_[first_free_].state = BlockState::kFilling;
   --free_count_;
   ++in_use_count_;
+  taken_end_ = std::max(taken_end_, first_free_ + 1);
   return first_free_;
 }
 
@@ -68,6 +69,7 @@ void BlockPool::ReleaseDownTo(size_t count) {
       while (begin > 0 && state(begin - 1) == BlockState::kReleased) --begin;
       budget_.Refund((frontier_ - begin) * kBlockSideBytes);
       frontier_ = begin;
+      taken_end_ = std::min(taken_end_, frontier_);
       range_.Truncate(kOldEnd, frontier_ * kBlockBytes);
     } else {
       ReleaseInterior(begin, end);

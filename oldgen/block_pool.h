@@ -42,6 +42,8 @@ class BlockPool {
 
   // Blocks from this index on are released, and so are their side tables.
   size_t frontier() const { return frontier_; }
+  // No block from this index on has been taken since it was last released.
+  size_t taken_end() const { return taken_end_; }
   size_t free_count() const { return free_count_; }
   size_t in_use_count() const { return in_use_count_; }
   BlockInfo& info(size_t block) { return infos_[block]; }
@@ -69,6 +71,7 @@ class BlockPool {
   BlockInfo* infos_;
   Budget& budget_;
   size_t frontier_ = 0;
+  size_t taken_end_ = 0;
   size_t free_count_ = 0;
   size_t in_use_count_ = 0;
   // No block below these is in that state.

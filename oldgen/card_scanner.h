@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <span>
-#include <utility>
 
 #include "barrier/card_table.h"
 #include "core/object.h"
@@ -16,42 +15,45 @@
 
 namespace tenure::internal {
 
+// Up to this size it is cheaper to visit every slot than to work out which are on the card.
+inline constexpr size_t kWholeObjectBytes = 2 * kCardBytes;
+
 // Serves one pause. For `Visitor`, see core/slots.h; it also has `Wants(holder)` and
-// `MayWant(word)`, and says whether it `kReadsTargets`.
+// `MayWant(word)`. It may have `Card(words, kind)`, for a card that is all slots.
 template <class Visitor>
 class CardScanner {
  public:
-  CardScanner(const TypeTable& types, OldSpace& old, const LargeSpace& large, ValueFilter filter,
+  CardScanner(const TypeTable& types, const OldSpace& old, const LargeSpace& large,
               Visitor& visitor)
-      : types_(types), old_(old), large_(large), filter_(filter), visitor_(visitor) {}
+      : types_(types), old_(old), large_(large), visitor_(visitor) {}
 
   // A dirty card anywhere on an object runs its trace callback: once, if ranges are in address
   // order.
   void Scan(std::span<const Range> batch) {
-    for (const Range dirty : batch) {
-      if (old_.extent().Contains(dirty.begin)) old_.PrefetchAround(dirty.begin);
-    }
-    for (size_t i = 0; i < batch.size(); ++i) {
-      if (i + kItemsAhead < batch.size()) Prefetch(batch[i + kItemsAhead].begin);
+    for (size_t i = 0, prefetched = 0; i < batch.size(); ++i) {
+      if (i % kBurstRanges == 0) {
+        for (; prefetched < std::min(i + 2 * kBurstRanges, batch.size()); ++prefetched)
+          PrefetchFor(batch[prefetched]);
+      }
       const Range dirty = batch[i];
-      if (Visitor::kReadsTargets && array_.Contains(dirty.begin) && dirty.end() <= array_.end()) {
-        GatherYoungSlots(dirty);
+      if (array_.Contains(dirty.begin) && dirty.end() <= array_.end()) {
+        ScanArray(dirty);
       } else if (old_.extent().Contains(dirty.begin)) {
         ScanOld(dirty);
       } else {
         ScanLarge(dirty);
       }
     }
-    VisitGathered();
   }
 
  private:
-  // Up to this size it is cheaper to visit every slot than to work out which are on the card.
-  static constexpr size_t kWholeObjectBytes = 2 * kCardBytes;
-  static constexpr size_t kCardWords = kCardBytes / kWordBytes;
-  static constexpr size_t kGatheredSlots = 128;
-  // A whole batch is fetched to L2, and each item from there when it is this near.
-  static constexpr size_t kItemsAhead = 10;
+  // Each burst of prefetches has the time of the last one's scan to land in.
+  static constexpr size_t kBurstRanges = 16;
+
+  [[gnu::always_inline]] void PrefetchFor(Range dirty) const {
+    Prefetch(dirty.begin);
+    if (old_.extent().Contains(dirty.begin)) old_.PrefetchAround(dirty.begin);
+  }
 
   void Enter(Object object) {
     if (object == current_) return;
@@ -62,11 +64,15 @@ class CardScanner {
 
   // Finding the objects on a card can take a long walk, and during a cycle most cards turn out to
   // hold nothing of use. A native slot's card is the one with its owner's header.
-  bool MayMatter(Range dirty) const {
+  // What it reads in a hole is ignored.
+  __attribute__((no_sanitize("address"))) bool MayMatter(Range dirty) const {
+    for (Address address = dirty.begin; address < dirty.end(); address += kWordBytes) {
+      if (visitor_.MayWant(*At(address)) && old_.IsUsed(address)) return true;
+    }
+    if (!types_.has_trace_callbacks()) return false;
     for (Address address = dirty.begin; address < dirty.end(); address += kWordBytes) {
       if (!old_.IsUsed(address)) continue;
       const Word word = *At(address);
-      if (visitor_.MayWant(word)) return true;
       const Shape& shape = types_.shapes()[static_cast<TypeId>(word >> kHeaderTypeShift)];
       if ((word & kHeaderTag) != 0 && shape.form == Shape::Form::kGeneral) return true;
     }
@@ -87,7 +93,6 @@ class CardScanner {
   }
 
   void EnterLarge(const LargePrefix& prefix) {
-    VisitGathered();
     const Object object = prefix.object();
     current_memory_ = LargeSpace::MemoryOf(prefix);
     array_ = {};
@@ -100,29 +105,12 @@ class CardScanner {
                                : Range{};
   }
 
-  // In a big array, which slot of a card is young is unpredictable. So the slots are
-  // sifted without a branch, and visited later, when their targets have been prefetched.
-  void GatherYoungSlots(Range dirty) {
-    const ValueFilter filter = filter_;
-    for (Word* card = At(dirty.begin); card < At(dirty.end()); card += kCardWords) {
-      size_t count = gathered_count_;
-#pragma GCC unroll 8
-      for (size_t i = 0; i < kCardWords; ++i) {
-        gathered_[count] = card + i;
-        count += filter.Passes(card[i]) ? 1 : 0;
-      }
-      gathered_count_ = count;
-      if (count >= kGatheredSlots) VisitGathered();
-    }
-  }
-
-  void VisitGathered() {
-    const std::span slots(gathered_, std::exchange(gathered_count_, 0));
-    const auto header_of = [](const Word* slot) { return (*slot & kAddressBits) - kWordBytes; };
-    for (const Word* slot : slots) PrefetchToL2(header_of(slot));
-    for (size_t i = 0; i < slots.size(); ++i) {
-      if (i + kItemsAhead < slots.size()) Prefetch(header_of(slots[i + kItemsAhead]));
-      array_kind_ == SlotKind::kPointer ? visitor_.Pointer(slots[i]) : visitor_.Tagged(slots[i]);
+  [[gnu::always_inline]] void ScanArray(Range dirty) {
+    if constexpr (requires { &Visitor::Card; }) {
+      for (Address card = dirty.begin; card < dirty.end(); card += kCardBytes)
+        visitor_.Card(At(card), array_kind_);
+    } else {
+      VisitSlots(At(dirty.begin), At(dirty.end()), array_kind_, visitor_);
     }
   }
 
@@ -144,16 +132,13 @@ class CardScanner {
   }
 
   const TypeTable& types_;
-  OldSpace& old_;
+  const OldSpace& old_;
   const LargeSpace& large_;
-  const ValueFilter filter_;
   Visitor& visitor_;
   Object current_ = Object::StartingAt(0);
   Range current_memory_;  // Of the last large object.
   Range array_;           // Its trailing array, if that is all slots.
   SlotKind array_kind_ = SlotKind::kPointer;
-  Word* gathered_[kGatheredSlots + kCardWords];
-  size_t gathered_count_ = 0;
 };
 
 }  // namespace tenure::internal

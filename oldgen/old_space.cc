@@ -194,7 +194,7 @@ size_t OldSpace::StartOfObjectAt(size_t bit) const {
   const auto known_starts = [&](size_t index) {
     const Word used = used_.words()[index];
     const Word follows_used = used << 1 | (index == 0 ? 0 : used_.words()[index - 1] >> 63);
-    return used & (starts_.words()[index] | ~follows_used);
+    return used & (starts_.LoadShared(index) | ~follows_used);
   };
   size_t index = bit / kBits;
   Word known = known_starts(index) & ~Word{0} >> (kBits - 1 - bit % kBits);
@@ -204,7 +204,7 @@ size_t OldSpace::StartOfObjectAt(size_t bit) const {
   while (true) {
     const size_t next = start + Object::StartingAt(AddressOfBit(start)).small_bytes() / kWordBytes;
     if (next > bit) return start;
-    Bitmap(starts_).Set(next);  // Only a cache.
+    Bitmap(starts_).SetOrLose(next);  // Only a cache.
     start = next;
   }
 }

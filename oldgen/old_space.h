@@ -151,9 +151,9 @@ class OldSpace {
 
   // What finding the objects at `address` reads, other than the memory there.
   void PrefetchAround(Address address) const {
-    PrefetchToL2(address - kCacheLineBytes);
+    Prefetch(address - kCacheLineBytes);
     for (const Bitmap bitmap : {used_, starts_}) {
-      PrefetchToL2(AddressOf(bitmap.words() + BitOf(address) / Bitmap::kBitsPerWord));
+      Prefetch(AddressOf(bitmap.words() + BitOf(address) / Bitmap::kBitsPerWord));
     }
   }
 

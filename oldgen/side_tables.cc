@@ -110,6 +110,14 @@ bool SideTables::Cover(End end, size_t bytes) {
   return true;
 }
 
+void SideTables::Populate(End end, size_t near, size_t far) const {
+  for (int table = 0; table < kTableCount; ++table) {
+    if (ScaleOf(Table(table), pages_.page_bytes()).is_discarded) {
+      pages_.Populate(EntriesFor(Table(table), end, near, far));
+    }
+  }
+}
+
 void SideTables::Discard(End end, size_t near, size_t far) const {
   for (int table = 0; table < kTableCount; ++table) {
     if (ScaleOf(Table(table), pages_.page_bytes()).is_discarded) {

@@ -44,6 +44,8 @@ class SideTables {
   [[nodiscard]] bool Cover(End end, size_t bytes);
   // Gives back what it can of the entries between two distances from one end, where no object is.
   void Discard(End end, size_t near, size_t far) const;
+  // Faults in the entries that Discard would give back.
+  void Populate(End end, size_t near, size_t far) const;
 
  private:
   // Empty if the table does not describe that end.

@@ -1,10 +1,22 @@
 #include "oldgen/tenured_range.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "platform/poison.h"
 
 namespace tenure::internal {
+
+TenuredRange::TenuredRange(Range range, SideTables tables, Pages pages, bool poisons,
+                           size_t most_helpers)
+    : range_(range),
+      tables_(std::move(tables)),
+      pages_(pages),
+      poisons_(poisons),
+      prefaulter_(most_helpers, [this](size_t near, size_t far) {
+        tables_.Populate(kOldEnd, near, far);
+        return pages_.Populate(Span(kOldEnd, near, far));
+      }) {}
 
 TenuredRange::~TenuredRange() {
   if (!poisons_) return;
@@ -29,6 +41,7 @@ bool TenuredRange::Extend(End end, size_t bytes) {
 
 void TenuredRange::Truncate(End end, size_t bytes) {
   size_t& accessible = accessible_bytes_[end];
+  if (end == kOldEnd) prefaulter_.Forget(bytes);
   if (poisons_) AllowToSanitizer(Span(end, bytes, accessible));
   pages_.Release(Span(end, bytes, accessible));
   tables_.Discard(end, bytes, accessible);
@@ -39,6 +52,7 @@ void TenuredRange::Truncate(End end, size_t bytes) {
 }
 
 void TenuredRange::Release(End end, size_t near, size_t far) {
+  if (end == kOldEnd) prefaulter_.Stop();
   // Otherwise the kernel would in time fill the gap again, to rebuild a huge page.
   if (has_huge_pages_[end]) Pages::ForbidHugePages(Span(end, 0, accessible_bytes_[end]));
   has_huge_pages_[end] = false;

@@ -7,8 +7,8 @@
 #define TENURE_OLDGEN_TENURED_RANGE_H_
 
 #include <cstddef>
-#include <utility>
 
+#include "oldgen/prefaulter.h"
 #include "oldgen/side_tables.h"
 #include "platform/address.h"
 #include "platform/pages.h"
@@ -18,8 +18,7 @@ namespace tenure::internal {
 class TenuredRange {
  public:
   // `range` is aligned to kHugePageBytes at both ends.
-  TenuredRange(Range range, SideTables tables, Pages pages, bool poisons)
-      : range_(range), tables_(std::move(tables)), pages_(pages), poisons_(poisons) {}
+  TenuredRange(Range range, SideTables tables, Pages pages, bool poisons, size_t most_helpers);
   ~TenuredRange();
   TenuredRange(const TenuredRange&) = delete;
   TenuredRange& operator=(const TenuredRange&) = delete;
@@ -42,6 +41,8 @@ class TenuredRange {
   // Gives back the memory of some pages that are not the last.
   void Release(End end, size_t near, size_t far);
 
+  Prefaulter& prefaulter() { return prefaulter_; }
+
  private:
   Range range_;
   SideTables tables_;
@@ -49,6 +50,7 @@ class TenuredRange {
   bool poisons_;
   size_t accessible_bytes_[2] = {};
   bool has_huge_pages_[2] = {};
+  Prefaulter prefaulter_;
 };
 
 }  // namespace tenure::internal

@@ -17,6 +17,7 @@ struct Environment {
   size_t mark_stack_entries = 0;
   size_t weak_list_entries = 0;  // As if malloc had room for no more.
   size_t cementing_cost = 0;     // See PinnedObjects.
+  size_t round_cards = 0;        // See ParallelCards.
   bool portable_card_scan = false;
   bool always_compacts = false;   // As under `stress`.
   bool helpers_go_first = false;  // See Team. They then join in every minor collection.

@@ -55,6 +55,20 @@ class HeapLock {
   size_t depth_ = 0;
   std::atomic<uint32_t> waiters_ = 0;
 };
+
+// For what is held a few microseconds, in a pause. Sleeping would cost ten times that.
+class SpinLock {
+ public:
+  void lock() {
+    while (is_held_.exchange(true, std::memory_order_acquire)) {
+      while (!SpinUntil([&] { return !is_held_.load(std::memory_order_relaxed); })) continue;
+    }
+  }
+  void unlock() { is_held_.store(false, std::memory_order_release); }
+
+ private:
+  std::atomic<bool> is_held_ = false;
+};
 // NOLINTEND(readability-identifier-naming)
 
 }  // namespace tenure::internal

@@ -34,6 +34,8 @@ void DecommitPages(Range range);
 bool ResetPages(Range range);
 // The system may take the memory. Until it is written, each page reads as before or as zero.
 bool DiscardPages(Range range);
+// Faults accessible pages in, and leaves their contents. False if the system will not.
+bool PopulatePages(Range range);
 void AdviseHugePages(Range range, bool are_wanted);
 
 }  // namespace tenure::internal

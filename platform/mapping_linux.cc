@@ -52,6 +52,11 @@ bool ResetPages(Range range) {
 
 bool DiscardPages(Range range) { return ResetPages(range); }
 
+bool PopulatePages(Range range) {
+  constexpr int kPopulateWrite = 23;  // MADV_POPULATE_WRITE, of Linux 5.14. Older headers lack it.
+  return madvise(At<void>(range.begin), range.bytes, kPopulateWrite) == 0;
+}
+
 void AdviseHugePages(Range range, bool are_wanted) {
   madvise(At<void>(range.begin), range.bytes, are_wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
 }

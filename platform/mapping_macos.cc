@@ -57,6 +57,8 @@ bool DiscardPages(Range range) {
   return madvise(At<void>(range.begin), range.bytes, MADV_FREE) == 0;
 }
 
+bool PopulatePages(Range /*range*/) { return false; }
+
 void AdviseHugePages(Range /*range*/, bool /*are_wanted*/) {}
 
 }  // namespace tenure::internal

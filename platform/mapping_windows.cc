@@ -75,6 +75,8 @@ bool DiscardPages(Range range) {
 }
 
 // Large pages need a privilege, and cannot be committed bit by bit.
+bool PopulatePages(Range /*range*/) { return false; }
+
 void AdviseHugePages(Range /*range*/, bool /*are_wanted*/) {}
 
 }  // namespace tenure::internal

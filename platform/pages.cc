@@ -78,6 +78,11 @@ void Pages::ZeroLazily(Range range) const {
   std::memset(At<void>(whole.end()), 0, range.end() - whole.end());
 }
 
+bool Pages::Populate(Range range) const {
+  const Range whole = WholePagesIn(range);
+  return whole.empty() || PopulatePages(whole);
+}
+
 void Pages::PreferHugePages(Range range) const {
   if (allows_huge_) AdviseHugePages(range, true);
 }

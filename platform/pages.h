@@ -58,6 +58,8 @@ class Pages {
   // time until it is written. It may be given inaccessible pages.
   void Discard(Range range) const;
   void PreferHugePages(Range range) const;
+  // Faults the whole pages in ahead of their use. False if the system will not.
+  bool Populate(Range range) const;
   static void ForbidHugePages(Range range);
 
  private:

@@ -26,12 +26,17 @@ constexpr double kNotableWork = 0.015;
 constexpr double kNegligibleWork = 0.002;
 // One collection's work depends on where it fell, and a quiet stretch may only be a phase.
 constexpr size_t kWindowCollections = 4;
+constexpr size_t kWindowBytes = 16 * kMiB;  // Fewer collections will do, if they have seen this.
+constexpr double kSmoothedWindows = 4;
 constexpr size_t kQuietWindowsToShrink = 32;
-// Big steps, since each trial takes a window, and there are only three from least to most.
+constexpr size_t kMostWindowsToShrink = 1024;
+// Up to here memory is no concern, so eden grows on any notable work, and in big steps.
+constexpr size_t kCheapEdenBytes = 4 * kMiB;
 constexpr size_t kGrowthFactor = 4;
-// A trial that has failed is put off for this many windows, and for longer each time.
-constexpr size_t kShortestHold = 16;
-constexpr size_t kLongestHold = 1024;
+// What growing has to save even where memory is free, for the cache that it costs.
+constexpr double kLeastSaving = 0.01;
+// With no clock: the work of one byte takes as long as most programs take to allocate this many.
+constexpr double kBytesPerWork = 2;
 
 // Between two samples of eden. A sample then copies from an eighth to under 1% of what is
 // allocated.
@@ -42,13 +47,19 @@ constexpr size_t kPeriodsPerNativeWork = 128;
 // Objects may outlive a small eden and still die in a big one. Finding out copies a big eden, so
 // it is done once for this many of them.
 constexpr size_t kEdensPerFullSample = 64;
+constexpr size_t kMostTriedBytes = 2 * kBigEdenBytes;
 
 double Share(size_t part, size_t whole) {
   return static_cast<double>(part) / static_cast<double>(whole);
 }
 
-// Within the noise of two windows of one steady program.
-bool IsAlike(double a, double b) { return a > 0.8 * b && a < 1.25 * b; }
+// The share of the time that doubling an eden of `bytes` has to save. Its halves grow with it.
+double PriceOfDoubling(size_t bytes, const EdenTerms& terms) {
+  const size_t extra_bytes = bytes + bytes / 2;
+  if (!terms.other_bytes) return kLeastSaving;
+  return std::max(kPriceOfMemory * Share(extra_bytes, *terms.other_bytes + extra_bytes),
+                  kLeastSaving);
+}
 
 }  // namespace
 
@@ -56,7 +67,8 @@ void AgeingTuner::AfterMinor(const MinorOutcome& outcome) {
   aged_bytes_ += outcome.aged_bytes;
   aged_survivor_bytes_ += outcome.aged_survivor_bytes;
   if (aged_bytes_ >= kLeastAgeingSampleBytes) {
-    const bool pays = Share(aged_survivor_bytes_, aged_bytes_) < kHighSurvival;
+    survival_ = Share(aged_survivor_bytes_, aged_bytes_);
+    const bool pays = survival_ < kHighSurvival;
     pause_left_ = pause_ = pays ? 0 : std::clamp<size_t>(2 * pause_, 2, kLongestAgeingPause);
     aged_bytes_ = aged_survivor_bytes_ = 0;
   } else if (pause_left_ != 0) {
@@ -65,21 +77,22 @@ void AgeingTuner::AfterMinor(const MinorOutcome& outcome) {
 }
 
 size_t EdenTuner::eden_bytes(size_t max_bytes) const {
-  if (samples_in_full_) return max_bytes;
+  if (samples_in_full_) return std::min(kMostTriedBytes, max_bytes);
   return old_period_ != 0 ? kMinEdenBytes : std::min(size_, max_bytes);
 }
 
-void EdenTuner::AfterMinor(const MinorOutcome& outcome, size_t max_bytes) {
+void EdenTuner::AfterMinor(const MinorOutcome& outcome, const EdenTerms& terms) {
+  const size_t max_bytes = std::min(terms.max_bytes, kMostTriedBytes);
   const bool was_full_sample = std::exchange(samples_in_full_, false);
   // A store into a native buffer has all of it traced, however little survives.
   const size_t native_work_bytes = outcome.native_slots / kNativeSlotsPerWorkByte;
   if (Share(outcome.eden_survivor_bytes + native_work_bytes, outcome.eden_bytes) > kHighSurvival) {
     // A bigger eden may yet outlast these objects, the more likely if such a burst has ended
     // before.
-    const size_t most_tried_bytes = patience_bytes_ != 0 ? 2 * kBigEdenBytes : kBigEdenBytes;
+    const size_t most_tried_bytes = patience_bytes_ != 0 ? kMostTriedBytes : kBigEdenBytes;
     if (old_period_ == 0 && size_ < std::min(max_bytes, most_tried_bytes)) {
-      size_ = std::min(kGrowthFactor * size_, max_bytes);
-      size_before_trial_ = window_collections_ = window_bytes_ = window_work_bytes_ = 0;
+      size_ = std::min({kGrowthFactor * size_, max_bytes, most_tried_bytes});
+      window_ = {};
       return;
     }
     high_streak_bytes_ += outcome.eden_bytes;
@@ -98,36 +111,50 @@ void EdenTuner::AfterMinor(const MinorOutcome& outcome, size_t max_bytes) {
     return;  // A sample says nothing about `size_`.
   }
 
-  window_bytes_ += outcome.eden_bytes;
-  window_work_bytes_ += outcome.eden_survivor_bytes + native_work_bytes +
-                        outcome.roots * kRootWorkBytes + outcome.stack_words * kStackWordWorkBytes +
-                        outcome.pinned_objects * kPinnedWorkBytes + outcome.cards * kCardWorkBytes;
-  if (++window_collections_ < kWindowCollections) return;
-  AdaptSize(Share(window_work_bytes_, window_bytes_), max_bytes);
-  window_collections_ = window_bytes_ = window_work_bytes_ = 0;
+  window_.eden_bytes += outcome.eden_bytes;
+  window_.survivor_work_bytes += outcome.eden_survivor_bytes + outcome.cards * kCardWorkBytes;
+  window_.fixed_work_bytes += native_work_bytes + outcome.roots * kRootWorkBytes +
+                              outcome.stack_words * kStackWordWorkBytes +
+                              outcome.pinned_objects * kPinnedWorkBytes;
+  window_.time += outcome.time;
+  window_.interval += outcome.interval;
+  if (++window_.collections == kWindowCollections ||
+      (window_.collections > 1 && window_.eden_bytes >= kWindowBytes))
+    AdaptSize(std::exchange(window_, {}), terms);
 }
 
-// Work that has risen means that the program has changed, and then the bigger size is the safer
-// one.
-void EdenTuner::AdaptSize(double work, size_t max_bytes) {
-  if (const size_t before = std::exchange(size_before_trial_, 0); before != 0) {
-    if (IsAlike(work, work_before_trial_)) {
-      size_ = before;
-      hold_left_ = hold_ = std::clamp(4 * hold_, kShortestHold, kLongestHold);
-      return;
-    }
-    hold_left_ = hold_ = 0;
-  }
-  hold_left_ = work > 1.5 * work_before_trial_ ? 0 : Excess(hold_left_, 1);
+// An eden of twice the size would copy the same from its newer half. From the other it would copy
+// only what survives two collections now, and ageing shows how much that is. So no size needs a
+// trial.
+void EdenTuner::AdaptSize(const Window& window, const EdenTerms& terms) {
+  const size_t work_bytes = window.survivor_work_bytes + window.fixed_work_bytes;
+  const double work = Share(work_bytes, window.eden_bytes);
+  const double time_share = window.interval.count() != 0
+                                ? Share(window.time.count(), window.interval.count())
+                                : work / (work + 1 / kBytesPerWork);
+  const double lasting = terms.aged_survival * Share(window.survivor_work_bytes, work_bytes + 1);
+  // Survivors come in bursts, so what one window shows counts for little.
+  saving_ += (time_share * (1 - lasting) / 2 - saving_) / kSmoothedWindows;
+  const size_t size = std::min(size_, terms.max_bytes);
 
+  const bool is_oversized =
+      size > kCheapEdenBytes && 4 * saving_ < PriceOfDoubling(size / 2, terms);
+  oversized_windows_ = is_oversized ? oversized_windows_ + 1 : 0;
   quiet_windows_ = work < kNegligibleWork ? quiet_windows_ + 1 : 0;
-  if (quiet_windows_ == kQuietWindowsToShrink) {
-    size_ = std::max(size_ / 2, kMinEdenBytes);
-    quiet_windows_ = 0;
-  }
-  if (work > kNotableWork && hold_left_ == 0 && size_ < max_bytes) {
-    size_before_trial_ = std::exchange(size_, std::min(kGrowthFactor * size_, max_bytes));
-    work_before_trial_ = work;
+  if (oversized_windows_ > windows_to_shrink_ || quiet_windows_ == kQuietWindowsToShrink) {
+    size_ = std::max(size / 2, kMinEdenBytes);
+    oversized_windows_ = quiet_windows_ = 0;
+    has_shrunk_ = true;
+    saving_ *= 2;
+  } else if (work > kNotableWork && size < kCheapEdenBytes) {
+    size_ = std::min(kGrowthFactor * size, kCheapEdenBytes);
+  } else if (work > kNotableWork && size < terms.max_bytes &&
+             saving_ > PriceOfDoubling(size, terms)) {
+    size_ = 2 * size;
+    saving_ /= 2;
+    // Each change costs page faults, so one that is undone is put off for longer.
+    if (std::exchange(has_shrunk_, false))
+      windows_to_shrink_ = std::min(4 * windows_to_shrink_, kMostWindowsToShrink);
   }
 }
 
@@ -136,7 +163,8 @@ bool EdenTuner::AfterAllocatingOld(size_t bytes, size_t max_bytes) {
   old_bytes_since_full_sample_ += bytes;
   old_bytes_left_ -= std::min(old_bytes_left_, bytes);
   if (old_bytes_left_ != 0) return false;
-  samples_in_full_ = old_bytes_since_full_sample_ > kEdensPerFullSample * max_bytes;
+  samples_in_full_ =
+      old_bytes_since_full_sample_ > kEdensPerFullSample * std::min(kMostTriedBytes, max_bytes);
   if (samples_in_full_) old_bytes_since_full_sample_ = 0;
   return true;
 }

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 
 #include "platform/address.h"
+#include "platform/clock.h"
 
 namespace tenure::internal {
 
@@ -15,6 +17,9 @@ inline constexpr size_t kMinEdenBytes = 512 * kKiB;
 inline constexpr size_t kBigEdenBytes = 8 * kMiB;
 // Past the whole L3 cache, every allocation waits for memory.
 inline constexpr size_t kMaxEdenBytes = 32 * kMiB;
+
+// Where no limit is given, memory is traded for time: 1% more of it has to save this part of 1%.
+inline constexpr double kPriceOfMemory = 0.25;
 
 // What a collection of a full eden saw.
 struct MinorOutcome {
@@ -28,6 +33,18 @@ struct MinorOutcome {
   size_t cards = 0;
   size_t native_slots = 0;       // Of the buffers that old objects have had traced whole.
   bool starves_program = false;  // Pauses have been taking more than their share of the time.
+  // How long it took, and how long it is since the last ended. Zero where the clock may decide
+  // nothing.
+  Duration time{};
+  Duration interval{};
+};
+
+// What else decides eden's size.
+struct EdenTerms {
+  size_t max_bytes = 0;
+  // The rest of the heap, beside which eden's memory is weighed. Absent if memory has been offered.
+  std::optional<size_t> other_bytes;
+  double aged_survival = 0;  // See AgeingTuner.
 };
 
 // Ageing pays while it lets a fair share of the survivors die young. Otherwise it only copies them
@@ -35,16 +52,19 @@ struct MinorOutcome {
 class AgeingTuner {
  public:
   bool ages() const { return pause_left_ == 0; }
+  // The share of one collection's survivors that survived the next, when that was last seen.
+  double survival() const { return survival_; }
   void AfterMinor(const MinorOutcome& outcome);
 
  private:
+  double survival_ = 0;
   size_t pause_ = 0;  // In collections.
   size_t pause_left_ = 0;
   size_t aged_bytes_ = 0;  // A small eden takes several collections to give a sample.
   size_t aged_survivor_bytes_ = 0;
 };
 
-// Eden grows for as long as growing lowers the work for each byte allocated, and goes back to the
+// Eden doubles for as long as the time that this saves is worth the memory, and goes back to the
 // cache when next to nothing survives. While nearly everything survives, copying is pure cost:
 // objects are then allocated old, and a small eden is sampled to notice when that ends.
 class EdenTuner {
@@ -52,23 +72,29 @@ class EdenTuner {
   size_t eden_bytes(size_t max_bytes) const;
   bool allocates_old() const { return old_bytes_left_ != 0; }
 
-  void AfterMinor(const MinorOutcome& outcome, size_t max_bytes);
+  void AfterMinor(const MinorOutcome& outcome, const EdenTerms& terms);
   // Returns true when it is time for a sample.
   bool AfterAllocatingOld(size_t bytes, size_t max_bytes);
 
  private:
-  void AdaptSize(double work, size_t max_bytes);
+  // Costs are summed over a few collections, since one alone depends on where it fell.
+  struct Window {
+    size_t collections = 0;
+    size_t eden_bytes = 0;
+    size_t survivor_work_bytes = 0;
+    size_t fixed_work_bytes = 0;  // What a collection costs whatever eden's size.
+    Duration time{};
+    Duration interval{};
+  };
+
+  void AdaptSize(const Window& window, const EdenTerms& terms);
 
   size_t size_ = kMinEdenBytes;
-
-  // Work is averaged over a few collections, since one alone depends on where it fell.
-  size_t window_collections_ = 0;
-  size_t window_bytes_ = 0;
-  size_t window_work_bytes_ = 0;
-  size_t size_before_trial_ = 0;  // Not zero while `size_` is on trial.
-  double work_before_trial_ = 0;
-  size_t hold_ = 0;  // In windows.
-  size_t hold_left_ = 0;
+  Window window_;
+  double saving_ = 0;  // The share of the time that doubling eden would save.
+  size_t oversized_windows_ = 0;
+  size_t windows_to_shrink_ = 1;
+  bool has_shrunk_ = false;
   size_t quiet_windows_ = 0;
 
   size_t high_streak_bytes_ = 0;

@@ -72,7 +72,7 @@ Pacer::Pacer(Duration target, bool is_given)
     : target_(target),
       minor_target_(is_given ? target : kDefaultMinorTargets * target),
       quantum_bytes_(QuantumBytes(target)),
-      max_eden_cap_(MaxEdenCap(target)),
+      max_eden_cap_(MaxEdenCap(minor_target_)),
       eden_cap_(max_eden_cap_) {}
 
 Duration Pacer::CreditAt(Duration now) const {
@@ -97,15 +97,21 @@ Duration Pacer::end_of_pause() const {
 }
 
 // Otherwise a few of them would overrun the cycle, and all the rest would be done in one pause.
-Duration Pacer::EndOfPauseFor(size_t request_bytes) const {
+Duration Pacer::EndOfPauseFor(size_t bytes, size_t request_bytes) const {
+  if (ShareOfGrowthUsed(bytes) < kOverrunGrowth / 2) return end_of_pause();
   constexpr int kMostTargets = 3;
   // Marking takes about a nanosecond for each byte.
   const Duration share(Scale(expected_bytes_, Ratio(request_bytes, allowed_growth_bytes_)));
   return end_of_pause() + std::clamp(share - target_, Duration(), (kMostTargets - 1) * target_);
 }
 
+Pacer::PauseTimes Pacer::TimesAt(Duration now) const {
+  return last_minor_end_ ? PauseTimes{now - pause_start_, now - *last_minor_end_} : PauseTimes{};
+}
+
 void Pacer::AfterMinor(Duration now) {
   if (!enabled()) return;
+  last_minor_end_ = now;
   const Duration time = now - pause_start_;
   short_minors_ = time < minor_target_ / 4 ? short_minors_ + 1 : 0;
   if (time > std::max(minor_target_ * 6 / 10, minor_target_ - kLongestMinorMargin)) {

@@ -31,10 +31,18 @@ class Pacer {
   void BeginPause(Duration now);
   void EndPause(Duration now);
   Duration end_of_pause() const;
-  // For a step of marking that is urgent: a big allocation pays for its share of the cycle.
-  Duration EndOfPauseFor(size_t request_bytes) const;
+  // For a step of marking. Half way to an overrun, a big allocation pays for its share of the
+  // cycle.
+  Duration EndOfPauseFor(size_t bytes, size_t request_bytes) const;
   // Whether pauses have had more than their share of the time.
   bool is_in_debt() const { return credit_.count() < 0; }
+
+  struct PauseTimes {
+    Duration pause{};        // How long this one has taken.
+    Duration since_minor{};  // Since the last call of AfterMinor.
+  };
+  // Both are zero with no target, and before the first such call.
+  PauseTimes TimesAt(Duration now) const;
 
   size_t eden_cap() const { return eden_cap_; }
   // At the end of a pause's collection of a full eden.
@@ -55,6 +63,9 @@ class Pacer {
   bool IsCycleNear(size_t bytes) const {
     return bytes > kept_bytes_ + Excess(start_bytes_, kept_bytes_) / 2;
   }
+
+  // How much entered while the last cycle marked.
+  size_t grown_bytes() const { return grown_bytes_; }
 
   void BeginCycle(size_t bytes);
   // Whether the heap grows faster than marking gets through its work.
@@ -87,6 +98,7 @@ class Pacer {
 
   Duration pause_start_{};
   Duration last_pause_end_{};
+  std::optional<Duration> last_minor_end_;
   Duration last_long_pause_end_{};
   Duration credit_{};  // Pause time that the program can spare, as of `last_pause_end_`.
   size_t eden_cap_;

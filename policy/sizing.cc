@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <iterator>
 
@@ -11,6 +12,8 @@ namespace {
 
 // With less room than this, a small heap would spend its time on each collection's fixed costs.
 constexpr size_t kLeastGrowthBytes = 4 * kMiB;
+// A small heap that promotes fast may grow by as much as a big eden would take.
+constexpr size_t kSmallHeapGrowthBytes = 2 * kBigEdenBytes;
 constexpr size_t kLeastOfferedGrowthBytes = 64 * kMiB;
 // Four times what sets off a minor collection, so that those get their chance first.
 constexpr size_t kLeastExternalAllowanceBytes = 32 * kMiB;
@@ -18,7 +21,7 @@ constexpr size_t kLeastExternalAllowanceBytes = 32 * kMiB;
 // Stopping another thread takes tens of microseconds, which this much allocation each makes up for.
 constexpr size_t kEdenBytesPerMutator = 4 * kMiB;
 // Threads of a pool come and go, and each change of eden's size costs page faults.
-constexpr int kStopsToForgetMutators = 16;
+constexpr int kStopsToForgetMutators = 256;
 
 // One or two futile collections can be a passing peak.
 constexpr int kMostFutileMajors = 3;
@@ -99,7 +102,29 @@ void Sizing::AfterMinor(const MinorOutcome& outcome) {
   if (nepotism_.is_curing()) return;
   nepotism_.AfterMinor(outcome);
   ageing_.AfterMinor(outcome);
-  if (!rules_.fixed_nursery) eden_.AfterMinor(outcome, max_eden_bytes());
+  if (rules_.fixed_nursery) return;
+  EdenTerms terms{
+      .max_bytes = max_eden_bytes(), .other_bytes = {}, .aged_survival = ageing_.survival()};
+  if (!rules_.is_limit_given) terms.other_bytes = major_trigger_bytes();
+  eden_.AfterMinor(outcome, terms);
+}
+
+// Cycles take a share of the time that is inversely proportional to the growth. The sum of that and
+// the price of the growth is least at a square root, as in MemBalancer (Kirisame et al., 2022).
+size_t Sizing::BalancedGrowth() const {
+  const size_t work = work_bytes();
+  const size_t usual_bytes = std::max(work / 4 * 3, kLeastGrowthBytes);
+  if (!last_.was_cycle || last_.interval.count() <= 0) return usual_bytes;
+  // Helpers mark a byte in about a nanosecond, and their time counts for a quarter.
+  const Duration time = last_.time + Duration(last_.was_helped ? work / 4 : 0);
+  const double share = std::chrono::duration<double>(time) / last_.interval;
+  const auto heap_bytes = static_cast<double>(work + usual_bytes + eden_bytes() * 3 / 2);
+  const double bytes =
+      std::sqrt(share * static_cast<double>(last_.entered_bytes) * heap_bytes / kPriceOfMemory);
+  // Roots are read in pauses, however many helpers there are.
+  const size_t least_bytes = std::max(usual_bytes - live_bytes() / 8 * 3, kLeastGrowthBytes);
+  return std::clamp(static_cast<size_t>(bytes), least_bytes,
+                    std::max(usual_bytes, kSmallHeapGrowthBytes));
 }
 
 void Sizing::AfterMajor(const MajorOutcome& outcome) {
@@ -123,16 +148,16 @@ void Sizing::AfterMajor(const MajorOutcome& outcome) {
   // Room in proportion to the work keeps the cost of each byte allocated constant. An offer of
   // memory buys a quarter of the collections. Without one, the heap stays under twice its data.
   const size_t work = work_bytes();
-  growth_bytes_ = rules_.is_limit_given ? std::max(3 * work, kLeastOfferedGrowthBytes)
-                                        : std::max(work / 4 * 3, kLeastGrowthBytes);
+  growth_bytes_ =
+      rules_.is_limit_given ? std::max(3 * work, kLeastOfferedGrowthBytes) : BalancedGrowth();
   half_room_bytes_ = std::max(rules_.is_limit_given ? 3 * work : work / 2, kMinEdenBytes / 2);
   // With its survivor halves and its reserve, eden takes nearly three times its size. One major
   // collection may find a passing peak, so that has to be high before it shrinks eden.
-  // With no limit, it doubles as soon as there is live data to match, and again at 128 MiB.
+  // With no limit, it may double when there are 6 MiB of live data, and again at 48 MiB.
   const size_t eden_bytes =
       rules_.is_limit_given
           ? std::min(heap_limit() / 8, room_bytes() / 5)
-          : kBigEdenBytes + std::min(live_bytes(), kBigEdenBytes) + live_bytes() / 8;
+          : kBigEdenBytes + std::min(live_bytes(), kBigEdenBytes) + live_bytes() / 3;
   roomy_eden_bytes_ = std::bit_floor(std::clamp(eden_bytes, kMinEdenBytes, kMaxEdenBytes));
 }
 

@@ -24,6 +24,12 @@ struct MajorOutcome {
   size_t finalizable_bytes = 0;  // Of those two, what is kept only until finalizers have run.
   size_t root_bytes = 0;         // Read outside the heap: roots, and the slots of native buffers.
   size_t external_bytes = 0;
+  // Of a cycle: its steps, the time since the last major collection, and what entered old and large
+  // space in that time.
+  Duration time{};
+  Duration interval{};
+  size_t entered_bytes = 0;
+  bool was_helped = false;
   bool was_cycle = false;
   bool was_speculative = false;  // It ran because of its age, or because the program was idle.
   bool was_futile = false;       // It ran for lack of room, and gained next to nothing.
@@ -107,6 +113,7 @@ class Sizing {
 
  private:
   size_t max_eden_bytes() const { return std::min(roomy_eden_bytes_, eden_cap_); }
+  size_t BalancedGrowth() const;
   // What the next major collection is expected to read.
   size_t work_bytes() const { return live_bytes() + last_.root_bytes; }
   size_t live_bytes() const {

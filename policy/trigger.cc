@@ -74,6 +74,7 @@ class Trigger {
     if (p_.last == Action::kNothing && p_.young_large_bytes > sizing_.young_large_bytes()) {
       return {Action::kMinor, Cause::kLargeObjects};
     }
+    if (p_.last == Action::kNothing && IsMinorDueForCards()) return {Action::kMinor, Cause::kCards};
     // Giving memory back is not worth holding up the next collection for.
     if (in_cycle() && (p_.phase != Phase::kReleasing || !(LacksRoomForScope() || MajorCause()))) {
       return AdvanceCycle();
@@ -110,6 +111,13 @@ class Trigger {
     return p_.has_minors && p_.young_external_bytes > (precedes_major ? 0 : kYoungExternalBytes);
   }
 
+  // The wide barrier dirties cards while objects are allocated old, too. No pause should find more
+  // of them than a full eden would have left.
+  bool IsMinorDueForCards() const {
+    return (p_.phase == Phase::kMarking || p_.phase == Phase::kCompacting) && p_.has_minors &&
+           sizing_.allocates_old() && p_.bytes_since_minor > pacer_.eden_cap();
+  }
+
   Decision AdvanceCycle() const {
     if (p_.phase < Phase::kReleasing &&
         (external_excess() > sizing_.external_allowance_bytes() || LacksRoomForScope() ||
@@ -126,8 +134,7 @@ class Trigger {
                            ? pacer_.IsStepDue(wanted_bytes(), p_.marked_bytes, p_.now)
                            : pacer_.IsUrgent(wanted_bytes());
     if (!steps) return {};
-    return StepUntil(
-        pacer_.EndOfPauseFor(pacer_.IsUrgent(wanted_bytes()) ? p_.occasion.request_bytes : 0));
+    return StepUntil(pacer_.EndOfPauseFor(wanted_bytes(), p_.occasion.request_bytes));
   }
 
   std::optional<Cause> MajorCause() const {
@@ -167,7 +174,7 @@ class Trigger {
 const char* CauseName(Cause cause) {
   constexpr const char* kNames[] = {
       "nursery full",   "growth",     "no room",   "stress",        "requested", "external memory",
-      "end of marking", "compaction", "idle time", "large objects", "age"};
+      "end of marking", "compaction", "idle time", "large objects", "cards",     "age"};
   static_assert(std::size(kNames) == static_cast<size_t>(Cause::kAge) + 1);
   return kNames[static_cast<int>(cause)];
 }

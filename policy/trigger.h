@@ -61,6 +61,7 @@ enum class Cause : uint8_t {
   kCompaction,  // Nor can old objects move before.
   kIdleTime,
   kLargeObjects,  // Many are young.
+  kCards,         // Many may be dirty, though eden is not in use.
   kAge,           // The last major collection was long ago.
 };
 const char* CauseName(Cause cause);
@@ -78,6 +79,7 @@ struct Pressure {
   bool has_new_finalizers = false;  // More are registered than the last major collection left.
   size_t tenured_bytes = 0;         // In old and large space, dead or alive.
   size_t young_large_bytes = 0;     // Not counted in that.
+  size_t bytes_since_minor = 0;     // Allocated.
   size_t marked_bytes = 0;          // By the cycle that is under way.
   size_t external_bytes = 0;
   size_t young_external_bytes = 0;  // Those added since the last collection.

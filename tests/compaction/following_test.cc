@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "heap/heap_impl.h"
+#include "heap/slow_path.h"
 #include "tests/support/support.h"
 
 namespace tenure::test {
@@ -265,6 +266,23 @@ TEST_F(StepsTest, AFibersStackIsStillFoundAfterItsOwnerHasMoved) {
     m.Collect();
     ASSERT_TRUE(IsPromoted(heap(), stack[0], round));
   }
+}
+
+class FragmentedTest : public HeapTest {};
+
+TEST_F(FragmentedTest, ACompactionForRoomFirstEndsACycleThatHasBegun) {
+  Mutator& m =
+      Start("pause_target=1us", LowBitHost(), {.always_compacts = true, .counts_time = true});
+  const Local list(m, NewList(m, 10'000));
+  m.Collect();
+  m.Collect(Collection::kIncremental);
+  ASSERT_TRUE(internal::LockedHeap(m)->collector.is_in_cycle());
+  internal::OnSlowPath(internal::MutatorImpl::Of(m), "a test", [](internal::SlowPath& path) {
+    path.Poll({internal::Demand::kFragmented});
+    return true;
+  });
+  EXPECT_FALSE(internal::LockedHeap(m)->collector.is_in_cycle());
+  EXPECT_TRUE(IsList(list, 10'000));
 }
 
 }  // namespace

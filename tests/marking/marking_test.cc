@@ -1,6 +1,5 @@
 // The marker's paths, on one thread and on several. `--config=tsan` runs this file too.
 #include <chrono>
-#include <cstdlib>
 #include <functional>
 #include <random>
 #include <string>
@@ -211,7 +210,7 @@ TEST_F(HelperTest, AForkedChildCollectsWithHelpersOfItsOwn) {
 #ifdef ABSL_HAVE_THREAD_SANITIZER
   GTEST_SKIP() << "ThreadSanitizer cannot follow a child that starts threads";
 #endif
-  if (std::getenv("TENURE_EMULATOR") != nullptr) GTEST_SKIP() << "Nor can qemu";
+  if (IsEmulated()) GTEST_SKIP() << "Nor can qemu";
   Mutator& m = StartWithAHelper();
   const Local objects(m, NewTracedObjects());
   const AttachedMutator other = *heap().Attach();

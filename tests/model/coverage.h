@@ -69,6 +69,7 @@ enum Event : uint8_t {
   kHelpedInStep,
   kStoredBesideMarker,
   kCopiedTogether,
+  kScannedCardsTogether,
   kInterrupted,
   kEventCount,
 };
@@ -133,6 +134,7 @@ inline constexpr const char* kEventNames[] = {
     "helper thread in a step",
     "store while helper threads have the marker",
     "helper thread in a minor collection",
+    "slot on a card found by a helper thread",
     "collection by a thread that runs at the same time",
 };
 static_assert(std::size(kEventNames) == kEventCount);

@@ -78,7 +78,8 @@ TEST(ModelThreadsTest, HelperThreadsCopyAllThatIsReachable) {
   const auto has_helpers = [](const Plan& plan) {
     return plan.environment.helpers_go_first && plan.options.mode == Mode::kGenerational;
   };
-  EXPECT_EQ(RunUntilReached(RunSeed, has_helpers, 16, {kEventNames[kCopiedTogether]},
+  EXPECT_EQ(RunUntilReached(RunSeed, has_helpers, 16,
+                            {kEventNames[kCopiedTogether], kEventNames[kScannedCardsTogether]},
                             {Mode::kGenerational}),
             Names());
 }

@@ -119,6 +119,7 @@ void World::AfterTrace(const Liveness& liveness) {
   const internal::Spaces& spaces = internal::MutatorImpl::HeapOf(*mutator_).spaces;
   const internal::PinnedObjects& pinned = spaces.pinned;
   Count(kCopiedTogether, spaces.parallel_scan.helpers_joined() != 0);
+  Count(kScannedCardsTogether, spaces.parallel_scan.cards().was_helped());
   Count(kLeftInPlace, pinned.young_bytes() != 0);
   Count(kCemented, pinned.cemented_bytes() != 0);
   Count(kCementedDied, pinned.cemented_bytes() < cemented_bytes_);

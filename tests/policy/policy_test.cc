@@ -127,6 +127,96 @@ TEST(PacingTest, TheDefaultTargetLetsMinorCollectionsRunLonger) {
   EXPECT_EQ(pacer.eden_cap(), cap / 2);
 }
 
+TEST(PacingTest, ACycleIsNotOverrunWhileTheHeapHasGrownByLessThanItHasToMark) {
+  Pacer pacer(10ms, /*is_given=*/true);
+  pacer.AfterMajor(kMiB, kMiB);
+  pacer.SetGoals(5 * kMiB, 100 * kGiB);
+  pacer.BeginCycle(100 * kMiB);
+  EXPECT_TRUE(pacer.IsUrgent(200 * kMiB));
+  EXPECT_FALSE(pacer.IsOverrun(200 * kMiB));
+  EXPECT_TRUE(pacer.IsOverrun(300 * kMiB));
+}
+
+// Collects `count` edens, of which `survival` survives, and `again` of that once more.
+void CollectEdens(Sizing& sizing, int count, double survival, double again, Duration time) {
+  for (int i = 0; i < count; ++i) {
+    const size_t eden_bytes = sizing.eden_bytes();
+    const auto survivors = static_cast<size_t>(static_cast<double>(eden_bytes) * survival);
+    sizing.AfterMinor(
+        {.eden_bytes = eden_bytes,
+         .eden_survivor_bytes = survivors,
+         .aged_bytes = survivors,
+         .aged_survivor_bytes = static_cast<size_t>(static_cast<double>(survivors) * again),
+         .time = time,
+         .interval = 100ms});
+  }
+}
+
+size_t SettledEden(double again, Duration time) {
+  Sizing sizing({.heap_limit = kGiB});
+  sizing.AfterMajor({.tenured_bytes = 50 * kMiB});
+  CollectEdens(sizing, 100, 0.2, again, time);
+  return sizing.eden_bytes();
+}
+
+TEST(SizingRulesTest, EdenGrowsWhileItsSurvivorsSoonDieAndCollectingThemTakesLong) {
+  EXPECT_EQ(SettledEden(0.2, 40ms), kMaxEdenBytes);
+  EXPECT_EQ(SettledEden(0.2, 2ms), 4 * kMiB);
+  EXPECT_EQ(SettledEden(0.98, 40ms), 4 * kMiB);
+}
+
+TEST(SizingRulesTest, EdenShrinksOnceItsSizeSavesNothing) {
+  Sizing sizing({.heap_limit = kGiB});
+  sizing.AfterMajor({.tenured_bytes = 50 * kMiB});
+  CollectEdens(sizing, 100, 0.2, 0.2, 40ms);
+  CollectEdens(sizing, 100, 0.2, 1, 40ms);
+  EXPECT_EQ(sizing.eden_bytes(), 4 * kMiB);
+}
+
+TEST(SizingRulesTest, AfterAShortBurstOfSurvivorsABiggerEdenIsTried) {
+  Sizing sizing({.heap_limit = kGiB});
+  sizing.AfterMajor({.tenured_bytes = 50 * kMiB});
+  CollectEdens(sizing, 3, 1, 1, 40ms);
+  ASSERT_TRUE(sizing.allocates_old());
+  ASSERT_TRUE(sizing.AfterAllocatingOld(4 * kMiB));
+  CollectEdens(sizing, 1, 0, 0, 1ms);
+  ASSERT_EQ(sizing.eden_bytes(), kBigEdenBytes);
+  CollectEdens(sizing, 1, 1, 1, 40ms);
+  EXPECT_EQ(sizing.eden_bytes(), 2 * kBigEdenBytes);
+}
+
+size_t GrowthAfterCycle(size_t live_bytes, Duration time, Duration interval) {
+  Sizing sizing({.heap_limit = 100 * kGiB});
+  sizing.AfterMajor({.tenured_bytes = live_bytes,
+                     .time = time,
+                     .interval = interval,
+                     .entered_bytes = live_bytes / 2,
+                     .was_cycle = true});
+  return sizing.growth_bytes();
+}
+
+TEST(SizingRulesTest, TheHeapGrowsLessTheLessOfTheTimeItsCyclesTake) {
+  EXPECT_EQ(GrowthAfterCycle(kGiB, 1s, 2s), 768 * kMiB);
+  EXPECT_NEAR(GrowthAfterCycle(kGiB, 1s, 14s), 512 * kMiB, kMiB);
+  EXPECT_EQ(GrowthAfterCycle(kGiB, 1s, 1000s), 384 * kMiB);
+  EXPECT_GT(GrowthAfterCycle(8 * kMiB, 10ms, 20ms), 8 * kMiB);
+  EXPECT_EQ(GrowthAfterCycle(8 * kMiB, 10ms, 20s), 4 * kMiB);
+}
+
+TEST(PacingTest, CardsAreCleanedDuringACycleThoughObjectsAreAllocatedOld) {
+  Sizing sizing({.heap_limit = kGiB});
+  const Pacer pacer(1ms, /*is_given=*/true);
+  CollectEdens(sizing, 3, 1, 1, 40ms);
+  const auto cleans = [&](Phase phase, size_t bytes) {
+    const Decision decision = Decide({.phase = phase, .bytes_since_minor = bytes}, sizing, pacer);
+    return decision.action == Action::kMinor && decision.cause == Cause::kCards;
+  };
+  EXPECT_TRUE(cleans(Phase::kMarking, 2 * pacer.eden_cap()));
+  EXPECT_TRUE(cleans(Phase::kCompacting, 2 * pacer.eden_cap()));
+  EXPECT_FALSE(cleans(Phase::kMarking, pacer.eden_cap()));
+  EXPECT_FALSE(cleans(Phase::kIdle, 2 * pacer.eden_cap()));
+}
+
 TEST(SizingRulesTest, WhatOnlyFinalizersKeepBuysNoRoom) {
   Sizing sizing({.heap_limit = kGiB});
   sizing.AfterMajor({.tenured_bytes = 500 * kMiB, .finalizable_bytes = 400 * kMiB});
@@ -138,7 +228,7 @@ TEST(SizingRulesTest, EdenFollowsTheThreadsThatAreAwake) {
   sizing.NoteMutators(2);
   sizing.NoteMutators(1);
   EXPECT_EQ(sizing.eden_bytes(), 8 * kMiB);
-  for (int i = 0; i < 100; ++i) sizing.NoteMutators(1);
+  for (int i = 0; i < 1000; ++i) sizing.NoteMutators(1);
   EXPECT_EQ(sizing.eden_bytes(), kMinEdenBytes);
 }
 

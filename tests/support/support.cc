@@ -230,8 +230,11 @@ AssertionResult Succeeded(const Outcome& outcome) {
 
 AssertionResult Stopped(const Outcome& outcome, Phrases phrases) {
   const bool aborted = WIFSIGNALED(outcome.wait_status) && WTERMSIG(outcome.wait_status) == SIGABRT;
-  // ASan warns first if the program stops on a fiber.
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER  // It warns first if the program stops on a fiber.
   const bool has_message = ("\n" + outcome.error_output).find("\ntenure: ") != std::string::npos;
+#else
+  const bool has_message = outcome.error_output.starts_with("tenure: ");
+#endif
   if (!aborted || !has_message) return Unexpected(outcome);
   return Mentions(outcome.error_output, phrases);
 }

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>
 #include <initializer_list>
 #include <memory>
 #include <string>
@@ -111,6 +112,9 @@ Outcome RunInChild(absl::FunctionRef<void()> body);
 AssertionResult Succeeded(const Outcome& outcome);
 // That Tenure stopped the child, with a message that has each phrase.
 AssertionResult Stopped(const Outcome& outcome, Phrases phrases);
+
+// As under qemu, which cannot follow a child that starts threads.
+inline bool IsEmulated() { return std::getenv("TENURE_EMULATOR") != nullptr; }
 
 std::string ReadFile(const std::string& path);
 

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <thread>
+#include <vector>
 
 #include "heap/heap_impl.h"
 #include "tests/support/process.h"
@@ -160,6 +161,69 @@ TEST_F(HelpersTest, ThreadsThatCopyTogetherMakeOneCopyOfEachObject) {
     }
   }
 }
+
+// There are cards for several rounds. Each target has two slots, which may be in different ones.
+TEST_F(HelpersTest, ThreadsThatScanCardsTogetherUpdateEverySlotAndKeepItsCard) {
+  constexpr size_t kTargets = 20'000;
+  Mutator& m = Start("gc_threads=2,nursery=16M", LowBitHost(), {.helpers_go_first = true});
+  const Local array(m, m.NewArray<Words>(kTargets * kCardWords));
+  const Local holders(m, m.NewArray<Nodes>(kTargets));
+  for (size_t i = 0; i < kTargets; ++i) m.Store(holders, i, NewNode(m, 0));
+  m.Collect();
+  for (size_t i = 0; i < kTargets; ++i) {
+    Node* const target = NewList(m, 3);
+    m.Store(array, i * kCardWords, Ref(target));
+    m.Store(array, i * kCardWords + 1, Ref(target) | 1);  // An integer.
+    m.Store(Elements(holders)[i]->next, target);
+  }
+  const Word integer = Elements(array)[1];
+  for (int age = 0; age < 2; ++age) {
+    m.Collect(Collection::kMinor);
+    ASSERT_TRUE(IsSound(heap()));
+    for (size_t i = 0; i < kTargets; ++i) {
+      Node* const target = Elements(holders)[i]->next;
+      ASSERT_TRUE(IsList(target, 3) && Ref(target) == Elements(array)[i * kCardWords]);
+    }
+  }
+  EXPECT_EQ(Elements(array)[1], integer);
+  EXPECT_TRUE(LockedHeap(m)->spaces.parallel_scan.cards().was_helped());
+}
+
+TEST_F(HelpersTest, WhatCardsLeadToAndHelpersCannotCopyIsLeftToTheCollectingThread) {
+  Mutator& m = Start("gc_threads=2", LowBitHost(), {.round_cards = 16, .helpers_go_first = true});
+  std::vector<Node*> items(1);
+  const Local owner(m, m.New<Buffer>(&items));
+  const Local array(m, m.NewArray<Words>(kLargeLength));
+  m.Collect();
+  m.Store(array, 0, Ref(m.NewArray<Nodes>(kLargeLength)));
+  m.Store(As<Nodes>(Elements(array)[0]), 0, NewNode(m, 7));
+  m.StoreIn(owner.get(), items[0], NewNode(m, 8));
+  m.Collect(Collection::kMinor);
+  ASSERT_TRUE(IsSound(heap()));
+  EXPECT_EQ(Elements(As<Nodes>(Elements(array)[0]))[0]->value, 7);
+  EXPECT_EQ(items[0]->value, 8);
+}
+
+#ifdef __linux__
+TEST_F(HelpersTest, TheyFaultInPagesAheadOfPromotionAndAgainOnceThoseAreGivenBack) {
+  Mutator& m = Start("gc_threads=2,nursery=4M", LowBitHost(), {.cores = 2});
+  const auto ahead = [&] { return LockedHeap(m)->spaces.tenured.prefaulter().done_bytes(); };
+  const auto taken = [&] {
+    return LockedHeap(m)->spaces.old.blocks().taken_end() * internal::kBlockBytes;
+  };
+  for (int round = 0; round < 2; ++round) {
+    Local list(m, NewList(m, kMiB / kNodeBytes));
+    m.Collect(Collection::kMinor);
+    m.Collect(Collection::kMinor);
+    while (ahead() <= internal::RoundUp(taken(), 256 * kKiB)) std::this_thread::yield();
+    EXPECT_LE(ahead(), LockedHeap(m)->spaces.old.extent().bytes);
+    EXPECT_TRUE(IsList(list, kMiB / kNodeBytes));
+    list = nullptr;
+    m.Collect();
+    ASSERT_EQ(ahead(), 0);
+  }
+}
+#endif
 
 }  // namespace
 }  // namespace tenure::test

@@ -2,7 +2,6 @@
 #include <atomic>
 #include <chrono>
 #include <cstddef>
-#include <cstdlib>
 #include <thread>
 
 #include "heap/heap_impl.h"
@@ -64,8 +63,7 @@ TEST_F(LeavingTest, AChildCollectsWithoutTheThreadsOfItsParent) {
 }
 
 TEST_F(LeavingTest, AChildFinishesTheCycleThatHelpersHadBegun) {
-  if (std::getenv("TENURE_EMULATOR") != nullptr)
-    GTEST_SKIP() << "qemu cannot follow a child that starts threads";
+  if (IsEmulated()) GTEST_SKIP() << "qemu cannot follow a child that starts threads";
   constexpr size_t kLength = 200'000;
   std::atomic<bool> gate = false;
   Mutator& m = Start("", LowBitHost(), {.cores = 2, .marking_gate = &gate});
