@@ -17,6 +17,15 @@
 
 namespace tenure::internal {
 
+namespace {
+
+// Two threads may visit one slot: it may be listed twice, or be in a copy that shares a dirty card.
+// They then store the same word.
+Word Load(const Word* slot) { return __atomic_load_n(slot, __ATOMIC_RELAXED); }
+void Store(Word& slot, Word word) { __atomic_store_n(&slot, word, __ATOMIC_RELAXED); }
+
+}  // namespace
+
 class ParallelScan::Worker {
  public:
   Worker(ParallelScan& shared, size_t thread)
@@ -70,14 +79,14 @@ class ParallelScan::Worker {
   template <bool kIsOld>
   struct Visitor {
     [[gnu::always_inline]] void Pointer(Word* slot) {
-      if (const Address reference = *slot; self.relevant_.Contains(reference))
-        *slot = Reach(slot, reference);
+      if (const Address reference = Load(slot); self.relevant_.Contains(reference))
+        Store(*slot, Reach(slot, reference));
     }
     [[gnu::always_inline]] void Tagged(Word* slot) {
-      const Word word = *slot;
+      const Word word = Load(slot);
       const Address reference = word & self.encoding_.address_mask();
       if (!self.relevant_.Contains(reference) || !self.encoding_.IsReference(word)) return;
-      *slot = self.encoding_.Redirect(word, Reach(slot, reference));
+      Store(*slot, self.encoding_.Redirect(word, Reach(slot, reference)));
     }
     void Custom(Object /*object*/, const TypeSpec& /*spec*/) { self.Bail(); }
 
@@ -94,18 +103,17 @@ class ParallelScan::Worker {
     Worker& self;
   };
 
-  // Another thread may have the same slot, and then stores the same word.
   [[gnu::noinline]] void VisitListed(std::span<Word*> slots) {
     for (const Word* slot : slots) PrefetchToL2(AddressOf(slot));
     PrefetchTargets(slots);
     for (Word*& slot : slots) {
-      const Word word = __atomic_load_n(slot, __ATOMIC_RELAXED);
+      const Word word = Load(slot);
       const Address moved = CopyFamily(word & encoding_.address_mask());
       if (moved == 0) {
         counts_.has_left_slots = true;
         continue;
       }
-      __atomic_store_n(slot, encoding_.Redirect(word, moved), __ATOMIC_RELAXED);
+      Store(*slot, encoding_.Redirect(word, moved));
       if (young_.Contains(moved)) shared_.card_table_.Dirty(AddressOf(slot));
       slot = nullptr;
     }
@@ -141,7 +149,7 @@ class ParallelScan::Worker {
   // Eden is in another core's cache, and a compare-and-swap waits for its line.
   [[gnu::always_inline]] Address PrefetchChildren(Address word, Address end) const {
     for (; word < end; word += kWordBytes) {
-      const Address child = *At(word) & kAddressBits;
+      const Address child = Load(At(word)) & kAddressBits;
       const Address is_child = 0 - Address{from_space_.Contains(child)};
       Prefetch(word + ((child - kWordBytes - word) & is_child));
     }

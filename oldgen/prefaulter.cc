@@ -29,7 +29,8 @@ void Prefaulter::Resume(size_t filled_bytes, size_t committed_bytes) {
 
 void Prefaulter::Forget(size_t bytes) {
   Stop();
-  done_ = std::min(done_.load(), bytes);
+  done_ = RoundDown(std::min(done_.load(), bytes), kPieceBytes);
+  is_refused_ = false;  // It may only have been short of memory.
 }
 
 void Prefaulter::Help(void* context) {

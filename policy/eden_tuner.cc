@@ -50,7 +50,7 @@ constexpr size_t kEdensPerFullSample = 64;
 constexpr size_t kMostTriedBytes = 2 * kBigEdenBytes;
 
 double Share(size_t part, size_t whole) {
-  return static_cast<double>(part) / static_cast<double>(whole);
+  return static_cast<double>(part) / static_cast<double>(std::max<size_t>(whole, 1));
 }
 
 // The share of the time that doubling an eden of `bytes` has to save. Its halves grow with it.
@@ -132,7 +132,7 @@ void EdenTuner::AdaptSize(const Window& window, const EdenTerms& terms) {
   const double time_share = window.interval.count() != 0
                                 ? Share(window.time.count(), window.interval.count())
                                 : work / (work + 1 / kBytesPerWork);
-  const double lasting = terms.aged_survival * Share(window.survivor_work_bytes, work_bytes + 1);
+  const double lasting = terms.aged_survival * Share(window.survivor_work_bytes, work_bytes);
   // Survivors come in bursts, so what one window shows counts for little.
   saving_ += (time_share * (1 - lasting) / 2 - saving_) / kSmoothedWindows;
   const size_t size = std::min(size_, terms.max_bytes);

@@ -112,10 +112,12 @@ class Trigger {
   }
 
   // The wide barrier dirties cards while objects are allocated old, too. No pause should find more
-  // of them than a full eden would have left.
+  // of them than a full eden would have left. A big request leaves its pause to the cycle, which
+  // would otherwise get none in a run of them.
   bool IsMinorDueForCards() const {
     return (p_.phase == Phase::kMarking || p_.phase == Phase::kCompacting) && p_.has_minors &&
-           sizing_.allocates_old() && p_.bytes_since_minor > pacer_.eden_cap();
+           sizing_.allocates_old() && p_.bytes_since_minor > pacer_.eden_cap() &&
+           p_.occasion.request_bytes < pacer_.eden_cap() / 2;
   }
 
   Decision AdvanceCycle() const {

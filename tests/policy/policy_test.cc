@@ -215,6 +215,9 @@ TEST(PacingTest, CardsAreCleanedDuringACycleThoughObjectsAreAllocatedOld) {
   EXPECT_TRUE(cleans(Phase::kCompacting, 2 * pacer.eden_cap()));
   EXPECT_FALSE(cleans(Phase::kMarking, pacer.eden_cap()));
   EXPECT_FALSE(cleans(Phase::kIdle, 2 * pacer.eden_cap()));
+  const Pressure big{
+      .occasion = {.request_bytes = kMiB}, .phase = Phase::kMarking, .bytes_since_minor = kMiB};
+  EXPECT_NE(Decide(big, sizing, pacer).action, Action::kMinor);
 }
 
 TEST(SizingRulesTest, WhatOnlyFinalizersKeepBuysNoRoom) {
