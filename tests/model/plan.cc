@@ -104,7 +104,7 @@ void ChooseThreads(Plan& plan, Choices& choices) {
   const bool may_have_helpers = plan.live_bytes >= 128 * kKiB || choices.OneIn(3);
   plan.options.gc_threads = may_have_helpers ? choices.OneOf({1, 1, 2, 3}) : 1;
   plan.environment.helpers_go_first = plan.options.gc_threads > 1 && choices.OneIn(2);
-  if (plan.environment.helpers_go_first) plan.environment.round_cards = choices.OneOf({16, 256});
+  plan.environment.round_cards = plan.options.gc_threads == 3 ? 32 : 256;
   if (plan.options.gc_threads > 1 && choices.OneIn(2)) {
     plan.environment.cores = std::exchange(plan.options.gc_threads, 0);
   }
