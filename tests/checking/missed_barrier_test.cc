@@ -33,6 +33,9 @@ template <class V>
 [[gnu::noinline]] void Sneak(const Field<V>& field, V value) {
   *const_cast<V*>(field.address()) = value;
 }
+// Abseil finds the names of functions through the process's mappings, and sees qemu's instead.
+const char* Named(const char* function) { return IsEmulated() ? "+0x" : function; }
+
 [[gnu::noinline]] Node* AllocateTheHolder(Mutator& m) { return m.New<Node>(nullptr, 0); }
 
 TEST_P(MissTest, AFieldAtAnyAges) {
@@ -45,8 +48,8 @@ TEST_P(MissTest, AFieldAtAnyAges) {
       if (!is_holder_old) holder = AllocateTheHolder(m);
       if (!is_target_old) target = NewNode(m, 0);
       Sneak<Node*>(holder->next, target);
-      EXPECT_TRUE(
-          Finds(Kind::kMissedBarrier, {"'next'", "Node", "Mutator::Store", "AllocateTheHolder"}));
+      EXPECT_TRUE(Finds(Kind::kMissedBarrier,
+                        {"'next'", "Node", "Mutator::Store", Named("AllocateTheHolder")}));
       EXPECT_STOPS(m.Collect(Collection::kMinor), "missed barrier", "watch=");
       m.Barrier(holder->next.address());
       EXPECT_TRUE(IsSound(heap()));
@@ -149,7 +152,7 @@ TEST_P(MissTest, OnAnotherThread) {
     Node* holder = AllocateTheHolder(*own);
     Sneak(holder->next, holder);
   }).join();
-  EXPECT_TRUE(Finds(Kind::kMissedBarrier, {"'next'", "AllocateTheHolder"}));
+  EXPECT_TRUE(Finds(Kind::kMissedBarrier, {"'next'", Named("AllocateTheHolder")}));
 }
 
 TEST_P(MissTest, APointerIntoAnObjectThatIsNotDeclared) {
@@ -221,7 +224,8 @@ TEST(ReplayTest, TheOptionsInAFindingStopAtTheGuiltyStore) {
     EXPECT_TRUE(Stopped(RunProgram(options, program), {"is this one", name}));
 #else
     if (program == &MissAnItem) {
-      EXPECT_TRUE(Stopped(RunProgram(options, program), {"before this one", "MissAnItem"})) << name;
+      EXPECT_TRUE(Stopped(RunProgram(options, program), {"before this one", Named("MissAnItem")}))
+          << name;
     }
 #endif
   }

@@ -11,7 +11,7 @@ export TENURE_EMULATOR=qemu-aarch64 QEMU_LD_PREFIX=/usr/aarch64-linux-gnu
 case ${1##*/} in
   environment_test | options_test) ;;
   finalizer_test) ulimit -S -v $((16 << 20)) ;;
-  limits_test | model_test | sizing_test | weak_test) ulimit -S -v $((10 << 20)) ;;
+  limits_test | model_test | sizing_test | triggers_test | weak_test) ulimit -S -v $((10 << 20)) ;;
   marking_test | threads_test) ulimit -S -v $((4 << 20)) ;;
   *) ulimit -S -v $((2 << 20)) ;;
 esac
