@@ -118,7 +118,8 @@ size_t Sizing::BalancedGrowth() const {
   // Helpers mark a byte in about a nanosecond, and their time counts for a quarter.
   const Duration time = last_.time + Duration(last_.was_helped ? work / 4 : 0);
   const double share = std::chrono::duration<double>(time) / last_.interval;
-  const auto heap_bytes = static_cast<double>(work + usual_bytes + eden_bytes() * 3 / 2);
+  const size_t nursery_bytes = eden_bytes() * 3 / 2;
+  const auto heap_bytes = static_cast<double>(work + usual_bytes + nursery_bytes);
   const double bytes =
       std::sqrt(share * static_cast<double>(last_.entered_bytes) * heap_bytes / kPriceOfMemory);
   // Roots are read in pauses, however many helpers there are.
