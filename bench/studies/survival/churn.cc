@@ -170,7 +170,11 @@ std::optional<double> Churn::CountedSurvival() const {
   const Stats counts = stats();
   if (Collections(counts) == 0) return std::nullopt;
   uint64_t found_bytes = counts.copied_bytes / Collections(counts);
-  if (spec_.mode == Mode::kMarkSweep) {
+  if (const uint64_t minors = counts.minor_collections; minors != 0) {
+    // A major collection follows a minor one at once, and copies again what that has kept young.
+    const uint64_t kept_young_bytes = (counts.copied_bytes - counts.promoted_bytes) / minors;
+    found_bytes = (counts.copied_bytes - counts.major_collections * kept_young_bytes) / minors;
+  } else if (spec_.mode == Mode::kMarkSweep) {
     found_bytes = counts.marked_bytes / Collections(counts);
     if (old_slots_.get() != nullptr) found_bytes -= std::min(found_bytes, OldSlotsBytes(spec_));
   }

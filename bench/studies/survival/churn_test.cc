@@ -27,6 +27,12 @@ TEST(ChurnTest, EachModeCountsTheSurvivalThatWasAskedFor) {
   }
 }
 
+TEST(ChurnTest, MajorCollectionsLeaveTheCountAlone) {
+  const auto churn = RunLaps({Mode::kGenerational, 1024 * kKiB, 0.9}, 16);
+  ASSERT_GT(churn->stats().major_collections, 0);
+  EXPECT_EQ(churn->CheckSurvival(), absl::OkStatus());
+}
+
 TEST(ChurnTest, ClustersLeaveTheSurvivalAlone) {
   for (const Mode mode : kModes) {
     EXPECT_EQ(RunLaps({mode, 256 * kKiB, 0.1, 32, 0.1, 300}, 8)->CheckSurvival(), absl::OkStatus());
