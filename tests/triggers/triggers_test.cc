@@ -96,7 +96,7 @@ TEST_F(TriggerTest, ScopesThatOverflowEdenDoNotStallACycle) {
 }
 
 TEST_P(ModeTriggerTest, TheEndOfAScopeCollectsNothing) {
-  Mutator& m = Start();
+  Mutator& m = Start("", LowBitHost(), kCountedTime);
   ASSERT_TRUE(BuildInScope(m, 8 * kMiB));
   EXPECT_EQ(collections(), 0);
   m.Safepoint();
