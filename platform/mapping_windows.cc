@@ -74,9 +74,9 @@ bool DiscardPages(Range range) {
   return true;
 }
 
-// Large pages need a privilege, and cannot be committed bit by bit.
 bool PopulatePages(Range /*range*/) { return false; }
 
+// Large pages need a privilege, and cannot be committed bit by bit.
 void AdviseHugePages(Range /*range*/, bool /*are_wanted*/) {}
 
 }  // namespace tenure::internal
