@@ -70,8 +70,7 @@ void Stages::EvacuateFrom(absl::FunctionRef<void(Tracer&)> roots) {
   const Team& team = spaces.team;
   CopyTuner& tuner = heap_.sizing.copying();
   // A compaction lists the cards of each run as it is filled, which only one thread can do.
-  const bool may_share =
-      team.joins_pauses && !spaces.is_compacting && spaces.tenured_bytes() >= team.least_bytes;
+  const bool may_share = team.joins_pauses && !spaces.is_compacting && spaces.has_use_for_helpers();
   const bool shares = may_share && (team.helpers_go_first || (is_tuned && tuner.shares()));
   const bool has_helpers = shares && spaces.parallel_scan.Prepare();
   const auto start = Clock::now();

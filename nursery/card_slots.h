@@ -14,10 +14,16 @@
 #include "core/object.h"
 #include "core/slots.h"
 #include "core/type_table.h"
+#include "nursery/nursery.h"
 #include "oldgen/large_space.h"
 #include "platform/address.h"
 
 namespace tenure::internal {
+
+// Takes in the nursery and the young large objects. A reference outside it needs no work.
+inline Range YoungReferences(const Nursery& nursery, const LargeSpace& large) {
+  return Hull(ReferencesInto(nursery.region()), large.young_references());
+}
 
 // A visitor for CardScanner. Each slot that it lists holds a reference, so its kind is not kept:
 // the address mask decodes both kinds.
@@ -29,7 +35,7 @@ class CardSlots {
   using OnSlots = absl::FunctionRef<void(std::span<Word*>)>;
   using OnOwner = absl::FunctionRef<void(Object)>;  // For one with a trace callback.
 
-  // `relevant` is a range of references.
+  // For `relevant`, see YoungReferences.
   CardSlots(const Encoding& encoding, const LargeSpace& large, Range relevant, OnSlots on_slots,
             OnOwner on_owner)
       : encoding_(encoding),
@@ -90,11 +96,16 @@ class CardSlots {
   Word** end_ = slots_;
 };
 
+// Two threads may visit one slot: it may be listed twice, or be in a copy that shares a dirty card.
+// They then store the same word.
+inline Word LoadSlot(const Word* slot) { return __atomic_load_n(slot, __ATOMIC_RELAXED); }
+inline void StoreSlot(Word& slot, Word word) { __atomic_store_n(&slot, word, __ATOMIC_RELAXED); }
+
 // In one burst, since a prefetch holds the processor up until its address is translated. It takes
-// the first 32 bytes of each, which may be in two lines. Other threads may be visiting the slots.
+// the first 32 bytes of each, which may be in two lines.
 inline void PrefetchTargets(std::span<Word* const> slots) {
   for (const Word* slot : slots) {
-    const Address reference = __atomic_load_n(slot, __ATOMIC_RELAXED) & kAddressBits;
+    const Address reference = LoadSlot(slot) & kAddressBits;
     PrefetchToL2(reference - kWordBytes);
     PrefetchToL2(reference + 2 * kWordBytes);
   }

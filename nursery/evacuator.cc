@@ -185,7 +185,7 @@ Evacuator::Evacuator(const TypeTable& types, const Encoding& encoding, Nursery& 
       promoter_(old, queue),
       look_ahead_(nursery),
       young_(ReferencesInto(nursery.region())),
-      relevant_(Hull(young_, large.young_references())),
+      relevant_(YoungReferences(nursery, large)),
       from_space_(ReferencesInto(nursery.from_space())),
       aged_(ReferencesInto(nursery.survivors().used())),
       fresh_(ReferencesInto(nursery.eden().used())),

@@ -33,7 +33,7 @@ class ParallelCards {
         threads_(threads),
         job_(Help, this, team.most_helpers) {}
 
-  // Takes all the memory that a round could need, or fails. See CardSlots for `relevant`.
+  // Takes all the memory that a round could need, or fails. See YoungReferences for `relevant`.
   [[nodiscard]] bool Prepare(Range relevant);
   // Helpers start on these at once. Returns false if the round has no room for more.
   bool Add(Range cards);

@@ -17,15 +17,6 @@
 
 namespace tenure::internal {
 
-namespace {
-
-// Two threads may visit one slot: it may be listed twice, or be in a copy that shares a dirty card.
-// They then store the same word.
-Word Load(const Word* slot) { return __atomic_load_n(slot, __ATOMIC_RELAXED); }
-void Store(Word& slot, Word word) { __atomic_store_n(&slot, word, __ATOMIC_RELAXED); }
-
-}  // namespace
-
 class ParallelScan::Worker {
  public:
   Worker(ParallelScan& shared, size_t thread)
@@ -34,7 +25,7 @@ class ParallelScan::Worker {
         encoding_(shared.encoding_),
         inner_shapes_(shared.types_.inner_shapes()),
         young_(ReferencesInto(shared.nursery_.region())),
-        relevant_(Hull(young_, shared.large_.young_references())),
+        relevant_(YoungReferences(shared.nursery_, shared.large_)),
         from_space_(ReferencesInto(shared.nursery_.from_space())),
         aged_(ReferencesInto(shared.nursery_.survivors().used())) {}
 
@@ -79,14 +70,14 @@ class ParallelScan::Worker {
   template <bool kIsOld>
   struct Visitor {
     [[gnu::always_inline]] void Pointer(Word* slot) {
-      if (const Address reference = Load(slot); self.relevant_.Contains(reference))
-        Store(*slot, Reach(slot, reference));
+      if (const Address reference = LoadSlot(slot); self.relevant_.Contains(reference))
+        StoreSlot(*slot, Reach(slot, reference));
     }
     [[gnu::always_inline]] void Tagged(Word* slot) {
-      const Word word = Load(slot);
+      const Word word = LoadSlot(slot);
       const Address reference = word & self.encoding_.address_mask();
       if (!self.relevant_.Contains(reference) || !self.encoding_.IsReference(word)) return;
-      Store(*slot, self.encoding_.Redirect(word, Reach(slot, reference)));
+      StoreSlot(*slot, self.encoding_.Redirect(word, Reach(slot, reference)));
     }
     void Custom(Object /*object*/, const TypeSpec& /*spec*/) { self.Bail(); }
 
@@ -107,23 +98,28 @@ class ParallelScan::Worker {
     for (const Word* slot : slots) PrefetchToL2(AddressOf(slot));
     PrefetchTargets(slots);
     for (Word*& slot : slots) {
-      const Word word = Load(slot);
+      const Word word = LoadSlot(slot);
       const Address moved = CopyFamily(word & encoding_.address_mask());
       if (moved == 0) {
         counts_.has_left_slots = true;
         continue;
       }
-      Store(*slot, encoding_.Redirect(word, moved));
+      StoreSlot(*slot, encoding_.Redirect(word, moved));
       if (young_.Contains(moved)) shared_.card_table_.Dirty(AddressOf(slot));
       slot = nullptr;
     }
+  }
+
+  // For an object that cannot be copied: it has been already, or it is pinned.
+  static Address ForwardingOr(Word header, Address if_pinned) {
+    return (header & kHeaderTag) == 0 ? header : if_pinned;
   }
 
   // Returns where the object is now, or 0 if it does not move.
   [[gnu::always_inline]] Address CopyFamily(Address reference) {
     if (!from_space_.Contains(reference)) return 0;
     Word header = Object::FromReference(reference).shared_header();
-    if (!Object::CanBeCopied(header)) return (header & kHeaderTag) == 0 ? header : 0;
+    if (!Object::CanBeCopied(header)) return ForwardingOr(header, 0);
     // No other thread may be given these copies while their slots are being written.
     if (entered_ - left_ + kFamilySize > kQueueLength) GiveQueued(kQueueLength / 2);
     const Address copy = TryCopy(reference, header);
@@ -149,7 +145,7 @@ class ParallelScan::Worker {
   // Eden is in another core's cache, and a compare-and-swap waits for its line.
   [[gnu::always_inline]] Address PrefetchChildren(Address word, Address end) const {
     for (; word < end; word += kWordBytes) {
-      const Address child = Load(At(word)) & kAddressBits;
+      const Address child = LoadSlot(At(word)) & kAddressBits;
       const Address is_child = 0 - Address{from_space_.Contains(child)};
       Prefetch(word + ((child - kWordBytes - word) & is_child));
     }
@@ -170,7 +166,7 @@ class ParallelScan::Worker {
 
   [[gnu::always_inline]] Address Forward(Address reference) {
     Word header = Object::FromReference(reference).shared_header();
-    if (!Object::CanBeCopied(header)) return (header & kHeaderTag) == 0 ? header : reference;
+    if (!Object::CanBeCopied(header)) return ForwardingOr(header, reference);
     const Address copy = TryCopy(reference, header);
     return copy != 0 ? copy : header;
   }
@@ -316,7 +312,7 @@ class ParallelScan::Worker {
 bool ParallelScan::Prepare() {
   const size_t most_objects = nursery_.used_bytes() / kWordBytes;
   return unscanned_.Reserve(most_objects) && bailed_.Reserve(most_objects) &&
-         cards_.Prepare(Hull(ReferencesInto(nursery_.region()), large_.young_references())) &&
+         cards_.Prepare(YoungReferences(nursery_, large_)) &&
          old_.EnsureFree(OldSpace::ReserveBlocksFor(nursery_.used_bytes()) +
                          (threads_ - 1) * kSizeClasses);
 }

@@ -110,20 +110,20 @@ bool SideTables::Cover(End end, size_t bytes) {
   return true;
 }
 
-void SideTables::Populate(End end, size_t near, size_t far) const {
+template <class Function>
+void SideTables::ForEachDiscardable(End end, size_t near, size_t far, Function function) const {
   for (int table = 0; table < kTableCount; ++table) {
-    if (ScaleOf(Table(table), pages_.page_bytes()).is_discarded) {
-      pages_.Populate(EntriesFor(Table(table), end, near, far));
-    }
+    if (ScaleOf(Table(table), pages_.page_bytes()).is_discarded)
+      function(EntriesFor(Table(table), end, near, far));
   }
 }
 
+void SideTables::Populate(End end, size_t near, size_t far) const {
+  ForEachDiscardable(end, near, far, [&](Range entries) { pages_.Populate(entries); });
+}
+
 void SideTables::Discard(End end, size_t near, size_t far) const {
-  for (int table = 0; table < kTableCount; ++table) {
-    if (ScaleOf(Table(table), pages_.page_bytes()).is_discarded) {
-      pages_.Discard(EntriesFor(Table(table), end, near, far));
-    }
-  }
+  ForEachDiscardable(end, near, far, [&](Range entries) { pages_.Discard(entries); });
 }
 
 }  // namespace tenure::internal

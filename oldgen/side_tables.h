@@ -50,6 +50,8 @@ class SideTables {
  private:
   // Empty if the table does not describe that end.
   Range EntriesFor(Table table, End end, size_t near, size_t far) const;
+  template <class Function>
+  void ForEachDiscardable(End end, size_t near, size_t far, Function function) const;
 
   Pages pages_{kMaxPageBytes};
   size_t range_bytes_ = 0;

@@ -53,6 +53,8 @@ double Share(size_t part, size_t whole) {
   return static_cast<double>(part) / static_cast<double>(std::max<size_t>(whole, 1));
 }
 
+size_t FullSampleBytes(size_t max_bytes) { return std::min(kMostTriedBytes, max_bytes); }
+
 // The share of the time that doubling an eden of `bytes` has to save. Its halves grow with it.
 double PriceOfDoubling(size_t bytes, const EdenTerms& terms) {
   const size_t extra_bytes = bytes + bytes / 2;
@@ -77,21 +79,21 @@ void AgeingTuner::AfterMinor(const MinorOutcome& outcome) {
 }
 
 size_t EdenTuner::eden_bytes(size_t max_bytes) const {
-  if (samples_in_full_) return std::min(kMostTriedBytes, max_bytes);
+  if (samples_in_full_) return FullSampleBytes(max_bytes);
   return old_period_ != 0 ? kMinEdenBytes : std::min(size_, max_bytes);
 }
 
 void EdenTuner::AfterMinor(const MinorOutcome& outcome, const EdenTerms& terms) {
-  const size_t max_bytes = std::min(terms.max_bytes, kMostTriedBytes);
   const bool was_full_sample = std::exchange(samples_in_full_, false);
   // A store into a native buffer has all of it traced, however little survives.
   const size_t native_work_bytes = outcome.native_slots / kNativeSlotsPerWorkByte;
   if (Share(outcome.eden_survivor_bytes + native_work_bytes, outcome.eden_bytes) > kHighSurvival) {
     // A bigger eden may yet outlast these objects, the more likely if such a burst has ended
     // before.
-    const size_t most_tried_bytes = patience_bytes_ != 0 ? kMostTriedBytes : kBigEdenBytes;
-    if (old_period_ == 0 && size_ < std::min(max_bytes, most_tried_bytes)) {
-      size_ = std::min({kGrowthFactor * size_, max_bytes, most_tried_bytes});
+    const size_t most_tried_bytes =
+        std::min(terms.max_bytes, patience_bytes_ != 0 ? kMostTriedBytes : kBigEdenBytes);
+    if (old_period_ == 0 && size_ < most_tried_bytes) {
+      size_ = std::min(kGrowthFactor * size_, most_tried_bytes);
       window_ = {};
       return;
     }
@@ -101,7 +103,7 @@ void EdenTuner::AfterMinor(const MinorOutcome& outcome, const EdenTerms& terms) 
     old_bytes_left_ = std::max(old_period_, kPeriodsPerNativeWork * native_work_bytes);
     return;
   }
-  if (was_full_sample) size_ = max_bytes;
+  if (was_full_sample) size_ = FullSampleBytes(terms.max_bytes);
   high_streak_bytes_ = 0;
   if (const size_t period = std::exchange(old_period_, 0); period != 0) {
     // A short burst of survivors is cheaper to copy than to switch for.
@@ -164,7 +166,7 @@ bool EdenTuner::AfterAllocatingOld(size_t bytes, size_t max_bytes) {
   old_bytes_left_ -= std::min(old_bytes_left_, bytes);
   if (old_bytes_left_ != 0) return false;
   samples_in_full_ =
-      old_bytes_since_full_sample_ > kEdensPerFullSample * std::min(kMostTriedBytes, max_bytes);
+      old_bytes_since_full_sample_ > kEdensPerFullSample * FullSampleBytes(max_bytes);
   if (samples_in_full_) old_bytes_since_full_sample_ = 0;
   return true;
 }

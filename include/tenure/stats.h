@@ -15,7 +15,8 @@ struct Stats {
   uint64_t copied_bytes = 0;    // Includes promoted_bytes.
   uint64_t promoted_bytes = 0;  // Copied into old space.
   uint64_t marked_bytes = 0;
-  uint64_t live_bytes = 0;  // Kept by the last collection. Only a major one leaves no garbage.
+  // Kept by the last collection. Only a major one in a single pause leaves no garbage.
+  uint64_t live_bytes = 0;
 
   uint64_t committed_bytes = 0;  // What heap_limit caps.
   uint64_t peak_committed_bytes = 0;
