@@ -312,5 +312,58 @@ TEST_P(AlwaysCaughtTest, DestroyingALocalThatAMarkHasDropped) {
   EXPECT_TRUE(Stops(drop_twice, {"Local", "RootMark", "before the mark"}));
 }
 
+class ThreadMisuseTest : public HeapTest {};
+
+TEST_F(ThreadMisuseTest, InsideABlockingScope) {
+  Mutator& m = Start();
+  ASSERT_TRUE(Churn(m, kKiB));
+  const BlockingScope blocking(m);
+  EXPECT_STOPS(NewNode(m, 0), "an allocation inside a BlockingScope", "End the scope");
+  EXPECT_STOPS(m.Collect(), "a collection inside a BlockingScope");
+  EXPECT_STOPS(m.CollectFor({}), "a collection inside a BlockingScope");
+  EXPECT_STOPS(const BlockingScope inner(m), "opening a BlockingScope inside a BlockingScope");
+  EXPECT_STOPS(TakeCensus(m), "taking a census inside a BlockingScope");
+}
+
+TEST_F(ThreadMisuseTest, ScopesThatDoNotMix) {
+  Mutator& m = Start();
+  EXPECT_STOPS(internal::EndBlocking(m), "BlockingScope was closed out of order");
+  const NoCollectScope scope(m);
+  EXPECT_STOPS(const BlockingScope blocking(m), "inside a NoCollectScope", "Pin");
+  const AttachedMutator other = *heap().Attach();
+  EXPECT_STOPS(TakeCensus(m), "inside a NoCollectScope while other mutators run");
+}
+
+TEST_F(ThreadMisuseTest, Detaching) {
+  Mutator& m = Start();
+  AttachedMutator other = *heap().Attach();
+  EXPECT_STOPS(AttachedMutator(&m).reset(), "first mutator was detached", "BlockingScope");
+  EXPECT_STOPS(const Local<Node*> local(*other); other.reset(), "detached with a Local");
+  EXPECT_STOPS(const Local<Word> local(*other); other.reset(), "detached with a Local");
+  EXPECT_STOPS(const NoCollectScope scope(*other); other.reset(), "NoCollectScope open");
+  EXPECT_STOPS(const BlockingScope scope(*other);
+               other.reset(), "detaching a mutator inside a BlockingScope");
+  EXPECT_STOPS(DestroyHeap(), "destroyed while another mutator was attached", "Detach each");
+  EXPECT_STOPS(heap().Verify(), "verified while another mutator was running");
+  const BlockingScope blocking(*other);
+  EXPECT_TRUE(IsSound(heap()));
+}
+
+TEST_F(ThreadMisuseTest, InCallbacks) {
+  Mutator& m = Start("heap_limit=1M");
+  heap().SetLimitCallback(
+      [](Heap& heap, size_t /*bytes*/, void* /*context*/) {
+        const BlockingScope blocking(heap.mutator());
+        return false;
+      },
+      nullptr);
+  EXPECT_STOPS(NewPattern(m, 2 * kMiB), "opening a BlockingScope inside the limit callback");
+  heap().AddRootCallback(
+      "attacher",
+      [](Tracer& /*tracer*/, void* heap) { Require(static_cast<Heap*>(heap)->Attach().status()); },
+      &heap());
+  EXPECT_STOPS(m.Collect(), "attaching a mutator inside a trace, root");
+}
+
 }  // namespace
 }  // namespace tenure::test

@@ -2,12 +2,12 @@
 
 load("@rules_cc//cc:defs.bzl", "cc_test")
 
-def heap_test(name, size = "small", **kwargs):
-    """A GoogleTest program, from NAME.cc and the shared fixtures."""
+def heap_test(name, size = "small", headers = [], **kwargs):
+    """A GoogleTest program, from NAME.cc, `headers` and the shared fixtures."""
     cc_test(
         name = name,
         size = size,
-        srcs = [name + ".cc"],
+        srcs = [name + ".cc"] + headers,
         deps = ["//tests/support"],
         **kwargs
     )
