@@ -28,7 +28,7 @@ void Require(bool condition, const char* fault, const Options& options) {
 
 auto Members(const Options& o) {
   return std::tie(o.mode, o.heap_limit, o.address_space, o.nursery, o.pause_target, o.gc_threads,
-                  o.trace, o.stress, o.seed, o.check, o.log, o.stats);
+                  o.trace, o.stress, o.seed, o.check, o.log, o.stats, o.findings, o.watch);
 }
 
 // The list fits the smallest half of `semispace`.
@@ -60,6 +60,7 @@ void Check(Options options) {
   // These would write wherever the input says.
   options.stats.clear();
   options.trace.clear();
+  options.findings.clear();
   options.log = false;
   // A checking heap poisons its nursery, and ASan's shadow of that stays resident.
   if (options.nursery > size_t{16} << 20) options.check = false;
