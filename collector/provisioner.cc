@@ -50,6 +50,7 @@ void Provisioner::ReleaseIdle(size_t kept_bytes) {
 void Provisioner::ReleaseAllIdle() {
   ReleaseIdle(0);
   spaces_.nursery.ReleaseUnused();
+  spaces_.parallel_scan.Release();
   spaces_.changed_cards.Release(spaces_.tenured.pages());
 }
 

@@ -23,7 +23,7 @@ class Provisioner {
   size_t idle_bytes() const;
   // Gives back idle memory beyond `kept_bytes`.
   void ReleaseIdle(size_t kept_bytes);
-  // Gives back all of it, and the pages of the nursery and of the tables that are empty.
+  // Gives back all of it, the helpers' lists, and the empty pages of the nursery and the tables.
   void ReleaseAllIdle();
 
  private:

@@ -89,8 +89,12 @@ class ScratchArray {
 
   void Free() { ResizeBuffer(items_, capacity_ * sizeof(T), 0); }
   bool Reallocate(size_t capacity) {
-    void* items = ResizeBuffer(items_, capacity_ * sizeof(T), capacity * sizeof(T));
+    // Where the OS cannot move pages, growing copies the whole capacity, and so makes it resident.
+    const bool starts_afresh = size_ == 0 && capacity > capacity_;
+    void* items = starts_afresh ? ResizeBuffer(nullptr, 0, capacity * sizeof(T))
+                                : ResizeBuffer(items_, capacity_ * sizeof(T), capacity * sizeof(T));
     if (items == nullptr) return false;
+    if (starts_afresh) Free();
     items_ = static_cast<T*>(items);
     capacity_ = capacity;
     return true;

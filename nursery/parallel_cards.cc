@@ -26,6 +26,12 @@ bool ParallelCards::Prepare(Range relevant) {
          owners_.Resize(cards * kMostOwnersPerCard);
 }
 
+void ParallelCards::Release() {
+  ranges_.Clear();
+  slots_.Clear();
+  owners_.Clear();
+}
+
 bool ParallelCards::Add(Range cards) {
   TENURE_DCHECK(added_cards_ < team_.round_cards && cards.bytes <= kCardGroup * kCardBytes);
   if (added_ == 0) slot_count_ = owner_count_ = 0;

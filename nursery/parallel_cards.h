@@ -35,6 +35,7 @@ class ParallelCards {
 
   // Takes all the memory that a round could need, or fails. See YoungReferences for `relevant`.
   [[nodiscard]] bool Prepare(Range relevant);
+  void Release();
   // Helpers start on these at once. Returns false if the round has no room for more.
   bool Add(Range cards);
 

@@ -317,6 +317,12 @@ bool ParallelScan::Prepare() {
                          (threads_ - 1) * kSizeClasses);
 }
 
+void ParallelScan::Release() {
+  unscanned_.Clear();
+  bailed_.Clear();
+  cards_.Release();
+}
+
 void ParallelScan::Add(Range unscanned) {
   if (!unscanned.empty()) RequireMemory(unscanned_.Push(unscanned));
 }

@@ -49,6 +49,8 @@ class ParallelScan {
 
   // Before anything is copied. Takes all the memory that the scan could need, or fails.
   [[nodiscard]] bool Prepare();
+  // Gives its lists back. Not during a collection.
+  void Release();
   void Add(Range unscanned);
   ParallelCards& cards() { return cards_; }
   const ParallelCards& cards() const { return cards_; }

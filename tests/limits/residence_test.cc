@@ -7,6 +7,7 @@
 #include <random>
 #include <vector>
 
+#include "core/scratch_array.h"
 #include "tests/support/process.h"
 #include "tests/support/support.h"
 
@@ -57,6 +58,14 @@ TEST_F(ResidenceTest, WithNoRequestItSettlesWithinThreeTimes) {
     m.Collect();
     EXPECT_LT(resident, before + 3 * stats().live_bytes + 32 * kMiB) << options;
   }
+}
+
+TEST_F(ResidenceTest, RoomInAnEmptyListTakesNoMemoryAsItGrows) {
+  const size_t before = ResidentBytes();
+  internal::ScratchArray<Word> list;
+  ASSERT_TRUE(list.Reserve(4 * kMiB));
+  ASSERT_TRUE(list.Reserve(8 * kMiB));
+  EXPECT_LT(ResidentBytes(), before + 16 * kMiB);
 }
 
 TEST_P(ModeResidenceTest, APeakOfHandlesAndFinalizersIsForgotten) {
