@@ -121,6 +121,14 @@ class Helpers {
   size_t users_ = 0;
 };
 
+namespace {
+
+// As the program is loaded, since the first use is in a pause, which another thread's fork may be
+// waiting for. A handler that is added then either misses that fork or waits for it in turn.
+[[maybe_unused]] const Helpers& helpers_at_load = Helpers::Get();
+
+}  // namespace
+
 Job::~Job() {
   Join();
   if (is_user_) Helpers::Get().Leave();

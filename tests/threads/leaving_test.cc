@@ -5,6 +5,8 @@
 #include <thread>
 
 #include "heap/heap_impl.h"
+#include "platform/fork.h"
+#include "platform/helpers.h"
 #include "tests/support/support.h"
 
 namespace tenure::test {
@@ -28,6 +30,28 @@ class LeavingTest : public HeapTest {
     other.join();
   }
 };
+
+#ifndef _WIN32
+bool AHelperRuns(std::atomic<bool>& has_run, internal::Job& job) {
+  has_run = false;
+  job.Offer(1);
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(20);
+  while (!has_run && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+  job.Join();
+  return has_run;
+}
+
+// It comes first, so that no helper has run yet. A fork waits for a pause in a handler like this.
+TEST_F(LeavingTest, AChildGetsHelpersThoughTheFirstStartedDuringItsFork) {
+  if (IsEmulated()) GTEST_SKIP() << "qemu cannot follow a child that starts threads";
+  EXPECT_TRUE(Succeeded(RunInChild([] {
+    static std::atomic<bool> has_run;
+    static internal::Job job([](void* /*context*/) { has_run = true; }, nullptr, 1);
+    internal::OnFork([] { EXPECT_TRUE(AHelperRuns(has_run, job)); }, nullptr, nullptr);
+    EXPECT_TRUE(Succeeded(RunInChild([] { EXPECT_TRUE(AHelperRuns(has_run, job)); })));
+  })));
+}
+#endif
 
 TEST_F(LeavingTest, AThreadThatExitsWhileAttachedIsNamed) {
   Mutator& m = Start();
