@@ -66,7 +66,7 @@ class Trigger {
 
   // What the state of the heap calls for, whoever asks.
   Decision RelievePressure() const {
-    if (p_.last == Action::kBeginCycle) return StepUntil(pacer_.end_of_pause(), p_.has_helpers);
+    if (p_.last == Action::kBeginCycle) return StepUntil(pacer_.end_of_pause(), HelpersSuffice());
     if (p_.last > Action::kBeginCycle) return {};
     if (p_.last == Action::kNothing && IsMinorDueForExternal()) {
       return {Action::kMinor, Cause::kExternal};
@@ -120,13 +120,19 @@ class Trigger {
            p_.occasion.request_bytes < pacer_.eden_cap() / 2;
   }
 
+  // A big request can put a cycle behind from its start. Its program may not poll again until the
+  // next one, and each phase that is handed over would let one more in.
+  bool HelpersSuffice() const {
+    return p_.has_helpers && !pacer_.IsBehind(wanted_bytes(), p_.marked_bytes);
+  }
+
   Decision AdvanceCycle() const {
     if (p_.phase < Phase::kReleasing &&
         (external_excess() > sizing_.external_allowance_bytes() || LacksRoomForScope() ||
          pacer_.IsOverrun(p_.tenured_bytes))) {
       return {Action::kFinishCycle};
     }
-    if (p_.has_helpers && !pacer_.IsBehind(wanted_bytes(), p_.marked_bytes)) {
+    if (HelpersSuffice()) {
       const bool steps =
           !p_.is_helped && p_.last == Action::kNothing && pacer_.MayFeedHelpers(p_.now);
       return steps ? StepUntil(pacer_.end_of_pause(), true) : Decision{};

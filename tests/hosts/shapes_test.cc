@@ -181,6 +181,17 @@ TEST_F(ShapeCostTest, ShortLivedLargeArraysNeedNoMajorCollection) {
   EXPECT_TRUE(IsSound(heap()));
 }
 
+TEST_F(ShapeCostTest, AnArrayOfMoreSlotsThanAPauseShouldScanIsBornOld) {
+  const auto dies_young = [&](const char* options) {
+    Mutator& m = Start(options);
+    EXPECT_NE(m.NewArray<Nodes>(kMiB / sizeof(Word)), nullptr);
+    m.Collect(Collection::kMinor);
+    return stats().live_bytes == 0;
+  };
+  EXPECT_TRUE(dies_young(""));
+  EXPECT_FALSE(dies_young("pause_target=1ms"));
+}
+
 TEST_F(ShapeCostTest, TheEntriesOfAnOldTableStayTogetherWithTheirParts) {
   Mutator& m = Start();
   const Local table(m, m.NewArray<Nodes>(4));

@@ -137,6 +137,35 @@ TEST(PacingTest, ACycleIsNotOverrunWhileTheHeapHasGrownByLessThanItHasToMark) {
   EXPECT_TRUE(pacer.IsOverrun(300 * kMiB));
 }
 
+TEST(PacingTest, ABigRequestLengthensAStepOnlyHalfWayToAnOverrun) {
+  Pacer pacer(1ms, /*is_given=*/true);
+  pacer.AfterMajor(100 * kMiB, 100 * kMiB);
+  pacer.SetGoals(120 * kMiB, 100 * kGiB);
+  pacer.BeginCycle(120 * kMiB);
+  EXPECT_EQ(pacer.EndOfPauseFor(130 * kMiB, kMiB), pacer.end_of_pause());
+  EXPECT_EQ(pacer.EndOfPauseFor(140 * kMiB, kMiB), pacer.end_of_pause() + 2ms);
+  EXPECT_EQ(pacer.EndOfPauseFor(140 * kMiB, kKiB), pacer.end_of_pause());
+}
+
+TEST(PacingTest, ACycleThatABigRequestHasPutBehindIsNotLeftToHelpers) {
+  const Sizing sizing({.heap_limit = kGiB});
+  Pacer pacer(10ms, /*is_given=*/false);
+  pacer.AfterMajor(8 * kMiB, 8 * kMiB);
+  pacer.SetGoals(16 * kMiB, kGiB);
+  pacer.BeginCycle(16 * kMiB);
+  const auto first_step = [&](size_t request_bytes) {
+    return Decide({.occasion = {.request_bytes = request_bytes},
+                   .last = Action::kBeginCycle,
+                   .phase = Phase::kMarking,
+                   .has_helpers = true,
+                   .tenured_bytes = 16 * kMiB},
+                  sizing, pacer);
+  };
+  EXPECT_TRUE(first_step(64 * kKiB).hands_over);
+  EXPECT_EQ(first_step(8 * kMiB).action, Action::kStep);
+  EXPECT_FALSE(first_step(8 * kMiB).hands_over);
+}
+
 // Collects `count` edens, of which `survival` survives, and `again` of that once more.
 void CollectEdens(Sizing& sizing, int count, double survival, double again, Duration time) {
   for (int i = 0; i < count; ++i) {
@@ -182,6 +211,20 @@ TEST(SizingRulesTest, AfterAShortBurstOfSurvivorsABiggerEdenIsTried) {
   CollectEdens(sizing, 1, 0, 0, 1ms);
   ASSERT_EQ(sizing.eden_bytes(), kBigEdenBytes);
   CollectEdens(sizing, 1, 1, 1, 40ms);
+  EXPECT_EQ(sizing.eden_bytes(), 2 * kBigEdenBytes);
+}
+
+TEST(SizingRulesTest, AllocatingOldEndsOnceObjectsDieInABigEdenThoughNotInASmallOne) {
+  Sizing sizing({.heap_limit = kGiB});
+  sizing.AfterMajor({.tenured_bytes = 50 * kMiB});
+  CollectEdens(sizing, 3, 1, 1, 40ms);
+  size_t old_bytes = 0;
+  for (; sizing.allocates_old() && old_bytes < 2 * kGiB; old_bytes += kMiB) {
+    if (sizing.AfterAllocatingOld(kMiB))
+      CollectEdens(sizing, 1, sizing.eden_bytes() > kBigEdenBytes ? 0.2 : 1, 1, 40ms);
+  }
+  EXPECT_FALSE(sizing.allocates_old());
+  EXPECT_GT(old_bytes, 512 * kMiB);
   EXPECT_EQ(sizing.eden_bytes(), 2 * kBigEdenBytes);
 }
 

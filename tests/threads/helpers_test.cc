@@ -1,4 +1,5 @@
 // The collector's own threads: when they start, and that they lose nothing.
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstddef>
@@ -7,6 +8,8 @@
 #include <vector>
 
 #include "heap/heap_impl.h"
+#include "oldgen/prefaulter.h"
+#include "platform/mapping.h"
 #include "tests/support/process.h"
 #include "tests/support/support.h"
 
@@ -204,8 +207,43 @@ TEST_F(HelpersTest, WhatCardsLeadToAndHelpersCannotCopyIsLeftToTheCollectingThre
   EXPECT_EQ(items[0]->value, 8);
 }
 
-#ifdef __linux__
+TEST_F(HelpersTest, TheirListsAreGivenBackOnRequest) {
+  Mutator& m = Start("gc_threads=2,nursery=8M", LowBitHost(), {.helpers_go_first = true});
+  const auto capacity = [&] { return LockedHeap(m)->spaces.parallel_scan.bailed().capacity(); };
+  const Local list(m, NewList(m, kMiB / kNodeBytes));
+  m.Collect(Collection::kMinor);
+  ASSERT_GE(capacity(), kMiB / kNodeBytes);
+  m.Collect();
+  EXPECT_EQ(capacity(), 0);
+}
+
+TEST(PrefaulterTest, ItStaysInsideWhatIsCommitted) {
+  std::atomic<size_t> reached = 0;
+  internal::Prefaulter prefaulter(1, [&](size_t /*near*/, size_t far) {
+    reached = std::max(reached.load(), far);
+    return true;
+  });
+  const auto reach = [&](size_t filled_bytes, size_t committed_bytes, size_t expected_bytes) {
+    prefaulter.Resume(filled_bytes, committed_bytes);
+    while (prefaulter.done_bytes() < expected_bytes) std::this_thread::yield();
+    prefaulter.Stop();
+    EXPECT_EQ(reached.exchange(0), expected_bytes);
+  };
+  reach(2 * kMiB, 3 * kMiB + 100 * kKiB, 3 * kMiB);
+  prefaulter.Forget(kMiB + 100 * kKiB);
+  reach(2 * kMiB + 300 * kKiB, 2 * kMiB + 900 * kKiB, 2 * kMiB + 768 * kKiB);
+}
+
+bool CanPrefault() {
+  const internal::Range page{internal::AddressOf(internal::MapMemory(internal::kMaxPageBytes)),
+                             internal::kMaxPageBytes};
+  const bool can = internal::PopulatePages(page);
+  internal::Unmap(page);
+  return can;
+}
+
 TEST_F(HelpersTest, TheyFaultInPagesAheadOfPromotionAndAgainOnceThoseAreGivenBack) {
+  if (!CanPrefault()) GTEST_SKIP() << "it takes Linux 5.14";
   Mutator& m = Start("gc_threads=2,nursery=4M", LowBitHost(), {.cores = 2});
   const auto ahead = [&] { return LockedHeap(m)->spaces.tenured.prefaulter().done_bytes(); };
   const auto taken = [&] {
@@ -223,7 +261,6 @@ TEST_F(HelpersTest, TheyFaultInPagesAheadOfPromotionAndAgainOnceThoseAreGivenBac
     ASSERT_EQ(ahead(), 0);
   }
 }
-#endif
 
 }  // namespace
 }  // namespace tenure::test

@@ -44,6 +44,10 @@ def incremental(cases: str) -> Suite:
     return Suite("//tests/incremental:incremental_test", cases)
 
 
+def hiding(cases: str) -> Suite:
+    return Suite("//tests/incremental:hiding_test", cases)
+
+
 def threads(cases: str) -> Suite:
     return Suite("//tests/threads:threads_test", cases)
 
@@ -95,7 +99,7 @@ def shapes(cases: str) -> Suite:
 BARRIER = Suite("//tests/barrier:barrier_test")
 FINALIZER = Suite("//tests/lifetime:finalizer_test")
 WEAK = Suite("//tests/lifetime:weak_test", "-*.Throwaway*:*CostTest*")
-HIDING = incremental("*.AnOnlyReference*")
+HIDING = hiding("*.AnOnlyReference*")
 POLICY = Suite("//tests/policy:policy_test")
 MODEL = Suite("//tests/model:model_test", "*.Agrees*")
 COPIED_BETWEEN_STEPS = following("*.AReferenceThatIsCopied*")
@@ -201,7 +205,7 @@ MUTANTS = [
     Mutant("condemned-readable", "A weak read returns an object that is about to be freed",
            "collector/incremental_cycle.cc",
            "state.weak_may_dangle = phase_ == Phase::kClearing;", "",
-           incremental("*.AWeakRead*:*.WeakSlots*")),
+           incremental("*.WeakSlots*")),
     Mutant("helper-work-lost", "A marking thread drops what it shares with the others",
            "marking/mark_pool.cc", "marker_.Grey(stack_[i]);", "{}",
            marking("*.HelpersMark*")),
@@ -228,6 +232,13 @@ MUTANTS = [
     Mutant("prefaulted-for-good", "Pages that were given back are taken to be there still",
            "oldgen/prefaulter.cc", "std::min(done_.load(), bytes)", "std::max(done_.load(), bytes)",
            helpers("*.TheyFaultIn*")),
+    Mutant("helper-lists-kept", "A requested collection keeps the lists of the parallel scan",
+           "collector/provisioner.cc", "spaces_.parallel_scan.Release();", "",
+           helpers("*.TheirLists*")),
+    Mutant("helpers-miss-fork", "Helpers learn of forks only when they are first used",
+           "platform/helpers.cc",
+           "[[maybe_unused]] const Helpers& helpers_at_load = Helpers::Get();", "",
+           Suite("//tests/threads:leaving_test", "*.AChildGetsHelpers*")),
     Mutant("half-made-object-marked", "Helpers may read an object that is being constructed",
            "heap/allocation_buffer.cc", "spaces_.concurrent_marker.Hide(run);", "",
            helpers("*.ANewOld*")),
@@ -262,6 +273,11 @@ MUTANTS = [
     Mutant("cards-pile-up", "Cards are not cleaned while objects are allocated old",
            "policy/trigger.cc", "&& IsMinorDueForCards()", "&& false && IsMinorDueForCards()",
            POLICY),
+    Mutant("old-for-good", "Only a small eden is ever sampled, so allocating old never ends",
+           "policy/eden_tuner.cc", "if (samples_in_full_) return", "if (false) return", POLICY),
+    Mutant("big-requests-outrun", "A cycle is left to helpers however big the request",
+           "policy/trigger.cc", "end_of_pause(), HelpersSuffice())",
+           "end_of_pause(), p_.has_helpers)", POLICY),
     Mutant("overrun-early", "A cycle whose live data has grown is finished in one pause",
            "policy/pacer.cc", "expected_bytes_ / 2 * 3", "size_t{0}", POLICY),
 
