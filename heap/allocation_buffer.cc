@@ -49,10 +49,12 @@ Address AllocationBuffer::OpenYoung(size_t bytes, size_t chunk_bytes) {
 }
 
 Address AllocationBuffer::NextWindow(size_t bytes) {
-  if (!is_young_ || room_.empty()) return 0;
+  // Another class of sizes has holes of its own.
+  if (room_.empty() || (!is_young_ && SizeClassOf(bytes) != size_class_)) return 0;
   const Range rest = Range::Between(top_, room_.end());
   const Range window =
-      spaces_.nursery.allocation_area().NextWindow(rest, bytes, MostSkippedBytes(bytes));
+      is_young_ ? spaces_.nursery.allocation_area().NextWindow(rest, bytes, MostSkippedBytes(bytes))
+                : lease_.Advance(top_, bytes);
   if (window.empty()) return 0;
   gap_bytes_ += window.begin - rest.begin;
   return Open(window, bytes);
@@ -63,17 +65,18 @@ Address AllocationBuffer::Bump(size_t bytes) {
   return std::exchange(top_, top_ + bytes);
 }
 
-Address AllocationBuffer::OpenOld(Range run, size_t bytes) {
+Address AllocationBuffer::OpenOld(Range run, size_t bytes, bool stays_open) {
   TENURE_DCHECK(room_.empty());
-  spaces_.old.Lease(size_class_, run);
-  spaces_.concurrent_marker.Hide(run);
+  lease_.Begin(spaces_.old, size_class_, run, stays_open);
+  for (const Lease::Run& leased : lease_.runs()) spaces_.concurrent_marker.Hide(leased.range);
   is_young_ = false;
-  room_ = run;
+  room_ = Hull(run, lease_.runs().back().range);
   return Open(run, bytes);
 }
 
 void AllocationBuffer::DropTornTail() {
-  for (Address start = room_.begin; start < top_;) {
+  if (room_.empty()) return;
+  for (Address start = (is_young_ ? room_ : lease_.RunAt(top_)).begin; start < top_;) {
     const Object object = Object::StartingAt(start);
     const bool is_object = !object.is_forwarded() && spaces_.types.IsRegistered(object.type());
     const size_t bytes = is_object ? object.small_bytes() : GapBytesAt(start);
@@ -84,15 +87,15 @@ void AllocationBuffer::DropTornTail() {
 
 void AllocationBuffer::Close() {
   if (room_.empty()) return;
-  stats_.allocated_bytes += filled_bytes();
+  const size_t allocated_bytes = filled_bytes();
+  stats_.allocated_bytes += allocated_bytes;
   const Range room = std::exchange(room_, {});
   const Range filled = Range::Between(room.begin, top_);
   top_ = limit_ = gap_bytes_ = 0;
   if (!is_young_) {
-    spaces_.old.EndLease(size_class_, room, filled);
-    spaces_.RecordYoungReferences(filled);
-
-    if (sizing_.AfterAllocatingOld(filled.bytes)) plan_.SizeNursery();
+    for (const Lease::Run& run : lease_.End(spaces_.old, size_class_, filled.end()))
+      spaces_.RecordYoungReferences(run.filled());
+    if (sizing_.AfterAllocatingOld(allocated_bytes)) plan_.SizeNursery();
   } else if (Area& area = spaces_.nursery.allocation_area(); area.used().end() == room.end()) {
     area.FillTo(filled.end());
   } else if (filled.bytes != room.bytes) {

@@ -7,6 +7,7 @@
 
 #include "collector/plan.h"
 #include "collector/spaces.h"
+#include "oldgen/lease.h"
 #include "platform/address.h"
 #include "policy/sizing.h"
 #include "tenure/internal/layout.h"
@@ -33,10 +34,10 @@ class AllocationBuffer {
   Address OpenYoung(size_t bytes, size_t chunk_bytes);
   // Whether that has just failed because the object fits between no pinned ones nearby.
   bool is_obstructed() const { return is_obstructed_; }
-  // `run` was claimed for size_class().
-  Address OpenOld(Range run, size_t bytes);
+  // `run` was claimed for size_class(). One that `stays_open` may take more.
+  Address OpenOld(Range run, size_t bytes, bool stays_open);
 
-  // Inline code is given a young buffer one window at a time. This allocates at the start of the
+  // Inline code is given a buffer one window at a time. This allocates at the start of the
   // next, or returns 0. It needs no lock.
   Address NextWindow(size_t bytes);
 
@@ -49,6 +50,8 @@ class AllocationBuffer {
   // For a thread that a fork has left behind, perhaps in the middle of an allocation.
   void DropTornTail();
   size_t filled_bytes() const { return top_ - room_.begin - gap_bytes_; }
+  // Whether it has gone on from its first hole in old space.
+  bool has_changed_holes() const { return !is_young_ && gap_bytes_ != 0; }
   // Of the last run in old space.
   SizeClass size_class() const { return size_class_; }
   void set_size_class(SizeClass size_class) { size_class_ = size_class; }
@@ -63,7 +66,7 @@ class AllocationBuffer {
   Sizing& sizing_;
   Plan& plan_;
   Stats& stats_;
-  Range room_;
+  Range room_;  // From the first window to the last.
   Address window_end_ = 0;
   size_t gap_bytes_ = 0;
   Range spare_;               // The rest of a young buffer that another mutator's follows.
@@ -72,6 +75,7 @@ class AllocationBuffer {
   bool is_obstructed_ = false;
 
   SizeClass size_class_ = kTinyClass;
+  Lease lease_;
 };
 
 }  // namespace tenure::internal

@@ -335,7 +335,7 @@ Allocator::Result Allocator::TryOld(const Request& request) {
     run = Range::Between(run.begin + kWordBytes, run.end());
   }
   const bool stays_open = is_fixed || heap_.plan->AllocatesOldInline();
-  return Initialize(buffer, buffer.OpenOld(run, request.bytes), request, stays_open);
+  return Initialize(buffer, buffer.OpenOld(run, request.bytes, stays_open), request, stays_open);
 }
 
 }  // namespace tenure::internal

@@ -101,6 +101,14 @@ void OldSpace::EndLease(SizeClass size_class, Range run, Range filled) {
   if (free != run.end()) cursors_[size_class].free = free;  // Another lease has followed.
 }
 
+// Every other run that the cursor passes again is leased or filled, and so is no hole.
+void OldSpace::Rewind(SizeClass size_class, Range run, Address top) {
+  Cursor& cursor = cursors_[size_class];
+  if (cursor.block != BlockOf(run.begin) || cursor.free <= run.end()) return;
+  cursor.free = top;
+  cursor.hole_end = run.end();
+}
+
 void OldSpace::Free(Object object) { Free(Range{object.start(), object.bytes()}); }
 
 void OldSpace::Free(Range range) {

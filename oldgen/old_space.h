@@ -28,10 +28,17 @@ namespace tenure::internal {
 // use up the small ones by stepping over them.
 enum SizeClass { kTinyClass, kMediumClass, kBigClass, kSizeClasses };
 inline constexpr size_t kMaxTinyBytes = 64;
+inline constexpr size_t kMaxMediumBytes = 512;
 
 constexpr SizeClass SizeClassOf(size_t bytes) {
   if (bytes <= kMaxTinyBytes) return kTinyClass;
-  return bytes <= 512 ? kMediumClass : kBigClass;
+  return bytes <= kMaxMediumBytes ? kMediumClass : kBigClass;
+}
+
+// Of an object with a payload.
+constexpr size_t LeastBytesOf(SizeClass size_class) {
+  if (size_class == kTinyClass) return 2 * kWordBytes;
+  return (size_class == kMediumClass ? kMaxTinyBytes : kMaxMediumBytes) + kWordBytes;
 }
 
 // Threads that promote together have cursors of their own, and so blocks. The first has the usual
@@ -95,6 +102,8 @@ class OldSpace {
   void Lease(SizeClass size_class, Range run);
   // Retire, for such a run.
   void EndLease(SizeClass size_class, Range run, Range filled);
+  // After that, offers the run from `top` on again, if the class has passed it in the same block.
+  void Rewind(SizeClass size_class, Range run, Address top);
   // Takes back an object that nothing refers to.
   void Free(Object object);
   // The same, for whatever is still in use in a part of one block.

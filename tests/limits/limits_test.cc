@@ -232,6 +232,36 @@ TEST_P(LimitTest, HolesBetweenEvery64thObjectAreReused) {
   EXPECT_TRUE(IsSound(heap()));
 }
 
+TEST_P(LimitTest, NoSmallHoleIsPassedOverWhileSizesAlternate) {
+  constexpr size_t kCount = 4000;
+  Mutator& m = Start();
+  const Type big = Register({.name = "Big", .fixed_bytes = 200, .non_moving = true});
+  const Local kept(m, NewAnchorsAndHoles(m, kCount));
+  const uint64_t allocated_bytes = stats().allocated_bytes;
+  std::set<Word> holes;  // In the first block, which the big objects leave alone.
+  for (const Word anchor : Elements(kept).first(1000)) holes.insert(anchor + kNodeBytes);
+  // Small objects follow a big one until its block is full.
+  for (size_t i = 0; i < 6 * kCount; ++i) {
+    holes.erase(Ref(m.New<Anchor>()));
+    if (i % kCount == 100) static_cast<void>(m.Allocate(big));
+  }
+  EXPECT_EQ(holes.size(), 0);
+  EXPECT_EQ(stats().allocated_bytes - allocated_bytes, 6 * (kCount * kNodeBytes + 208));
+  EXPECT_TRUE(IsSound(heap()));
+}
+
+TEST_P(LimitTest, WhatIsConstructedInSmallHolesKeepsItsYoungChildren) {
+  constexpr size_t kCount = 2000;
+  Mutator& m = Start();
+  const Local kept(m, NewAnchorsAndHoles(m, kCount));
+  const Local fresh(m, m.NewArray<Words>(kCount));
+  for (size_t i = 0; i < kCount; ++i)
+    m.Store(fresh, i, Ref(m.New<Anchor>(NewNode(m, 7), uint64_t{0})));
+  m.Collect(Collection::kMinor);
+  ASSERT_TRUE(IsSound(heap()));
+  for (const Word anchor : Elements(fresh)) EXPECT_EQ(As<Anchor>(anchor)->node->value, 7);
+}
+
 TEST_P(LimitTest, SurvivorsTooBigForAnyHoleGiveNullOrSuccess) {
   for (const char* options : {"heap_limit=8M", "heap_limit=8M,nursery=1M"}) {
     SCOPED_TRACE(options);

@@ -40,6 +40,7 @@ enum Event : uint8_t {
   kStoredInRunningFiber,
   // Only in modes that mark in steps.
   kQuietCycle,
+  kChangedHoles,
   kForcedCompletion,
   kReadBeforeClearing,
   kReleasedInSteps,
@@ -108,6 +109,7 @@ inline constexpr const char* kEventNames[] = {
     "store with the barrier for one slot",
     "store into the running fiber",
     "cycle that had to be exact",
+    "allocation in a later hole of a lease",
     "forced completion",
     "weak read of a slot that awaits clearing",
     "release hook in a later step",

@@ -167,6 +167,9 @@ void World::Welcome(Node& node) {
   Count(kLargestSmallObject, node.bytes == kLargestSmallBytes);
   Count(kSmallestLargeObject, node.bytes == kLargestSmallBytes + 1);
   Count(kAlignedObject, spec.alignment == 16);
+  const auto& member = internal::MutatorImpl::Of(*mutator_).member;
+  Count(kChangedHoles,
+        member.buffer.has_changed_holes() || member.fixed_buffer.has_changed_holes());
   if (node.space == Space::kOld && !spec.non_moving && !plan_.tight()) {
     Count(kSpilled, open_scopes_ > 0);
     Count(kBornOld, open_scopes_ == 0 && !plan_.options.nursery.has_value());

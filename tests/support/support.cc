@@ -126,6 +126,16 @@ void ThinList(Mutator& m, Node* list, size_t stride) {
   }
 }
 
+Words* NewAnchorsAndHoles(Mutator& m, size_t count) {
+  const Local kept(m, m.NewArray<Words>(count));
+  for (size_t i = 0; i < count; ++i) {
+    m.Store(kept, i, Ref(m.New<Anchor>()));
+    static_cast<void>(m.New<Anchor>());
+  }
+  m.Collect();
+  return kept;
+}
+
 AssertionResult IsThinnedList(const Node* list, size_t original_length, size_t stride) {
   for (int64_t value = static_cast<int64_t>(original_length) - 1; value >= 0; value -= stride) {
     if (list == nullptr) return AssertionFailure() << "the list ends before node " << value;

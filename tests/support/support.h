@@ -82,6 +82,8 @@ AssertionResult IsList(const Node* list, size_t length);
 // Keeps the head and then every `stride`th node.
 void ThinList(Mutator& m, Node* list, size_t stride);
 AssertionResult IsThinnedList(const Node* list, size_t original_length, size_t stride);
+// Leaves `count` Anchors in the array, with a hole after each that fits one more.
+Words* NewAnchorsAndHoles(Mutator& m, size_t count);
 
 // Allocates garbage nodes. False if one did not fit.
 bool Churn(Mutator& m, size_t bytes);

@@ -114,6 +114,16 @@ TEST_F(HelpersTest, ANewOldObjectIsHiddenFromThemAndScannedLater) {
   EXPECT_EQ(anchor->node->value, 7);
 }
 
+TEST_F(HelpersTest, ANewOldObjectIsHiddenFromThemInAnyHole) {
+  Mutator& m = StartGated();
+  const Local kept(m, NewAnchorsAndHoles(m, kLength));
+  BeginCycle(m);
+  for (int i = 0; i < 200; ++i) {
+    const Word anchor = Ref(m.New<Anchor>());
+    ASSERT_TRUE(LockedHeap(m)->spaces.marker.IsLive(anchor)) << i;
+  }
+}
+
 TEST_F(HelpersTest, AHiddenLargeObjectThatIsGarbageDiesInTheSameCycle) {
   Mutator& m = StartGated();
   const Local list(m, NewList(m, kLength));

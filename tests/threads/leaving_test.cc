@@ -86,6 +86,25 @@ TEST_F(LeavingTest, AChildCollectsWithoutTheThreadsOfItsParent) {
       });
 }
 
+TEST_F(LeavingTest, AChildKeepsWhatALeftThreadHasPutInSmallHoles) {
+  constexpr size_t kCount = 1000;
+  Mutator& m = Start("mode=marksweep");
+  const Local kept(m, NewAnchorsAndHoles(m, 2 * kCount));
+  const Handle<Node*> list(m, nullptr);
+  const auto work = [&](Mutator& own) {
+    if (list.Get(own) == nullptr) list.Set(own, NewList(own, kCount));
+    std::this_thread::yield();
+  };
+  Beside(m, work, [&] {
+    EXPECT_TRUE(Succeeded(RunInChild([&] {
+      EXPECT_TRUE(IsList(NewList(m, kCount), kCount));
+      EXPECT_TRUE(IsList(list.Get(m), kCount));
+      m.Collect();
+      EXPECT_TRUE(IsSound(heap()));
+    })));
+  });
+}
+
 TEST_F(LeavingTest, AChildFinishesTheCycleThatHelpersHadBegun) {
   if (IsEmulated()) GTEST_SKIP() << "qemu cannot follow a child that starts threads";
   constexpr size_t kLength = 200'000;
