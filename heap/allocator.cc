@@ -253,6 +253,7 @@ Allocator::Result Allocator::PlaceTenured(const Request& request) {
 Allocator::Result Allocator::TryEverything(const Request& request) {
   Spaces& spaces = heap_.spaces;
   spaces.budget.set_held_back(0);
+  mutator_.member.fixed_buffer.Close();  // Its lease may have the last holes.
   if (const Result object = TryWithSmallerNursery(request)) return object;
   // Every hole that a cursor has passed, and all the nursery's memory.
   while (heap_.collector.cycle().phase() == Phase::kSweeping && spaces.old.is_sweeping()) {

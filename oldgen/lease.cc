@@ -22,6 +22,8 @@ void Lease::Begin(OldSpace& old, SizeClass size_class, Range first, bool looks_a
     bytes += run.bytes;
     if (!looks_ahead || count_ == wanted_ || bytes >= kEnoughBytes) break;
     run = OldSpace::Shorten(old.ClaimInBlock(size_class, LeastBytesOf(size_class)), 0);
+    // A top between two runs that touch could be in either.
+    if (run.begin == runs_[count_ - 1].range.end()) break;
   }
 }
 
