@@ -196,11 +196,13 @@ Allocator::Result Allocator::Place(const Request& request) {
   if (path_.has_collected_fully() && heap_.sizing.TakeFutility()) return {};
   if (path_.may_collect() && BelongsInNursery(request)) {
     if (const Result object = TryNursery(request)) return object;
-    // A half that is full of survivors is the pure copying collector's out of memory.
-    if (!heap_.spaces.blueprint.has_eden &&
-        (heap_.spaces.pinned.all().empty() || heap_.sizing.OverflowsHalf(request.bytes))) {
+    // A half that is full of survivors is the pure copying collector's out of memory. Pinned
+    // objects, and the gaps that they leave once let go, must not bring that sooner.
+    const Spaces& spaces = heap_.spaces;
+    const bool has_lost_room =
+        !spaces.pinned.all().empty() || spaces.nursery.survivors().has_gaps();
+    if (!spaces.blueprint.has_eden && (!has_lost_room || heap_.sizing.OverflowsHalf(request.bytes)))
       return {};
-    }
   }
   return PlaceTenured(request);
 }

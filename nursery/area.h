@@ -50,6 +50,7 @@ class Area {
   // Copies have passed over this much. It stays lost, even if what was pinned there has been let
   // go.
   void NoteGaps(size_t bytes) { gap_bytes_ = bytes; }
+  bool has_gaps() const { return gap_bytes_ != 0; }
 
   // The start of an object or a gap that is before `address`, or else of the first.
   Address KnownStartBefore(Address address) const;

@@ -250,6 +250,22 @@ TEST_P(LimitTest, NoSmallHoleIsPassedOverWhileSizesAlternate) {
   EXPECT_TRUE(IsSound(heap()));
 }
 
+using HoleTest = HeapTest;
+
+TEST_F(HoleTest, TheLastHolesGoToWhicheverKindOfObjectAsks) {
+  constexpr size_t kHoles = 40;
+  Mutator& m = Start("mode=marksweep,heap_limit=1M");
+  const Local kept(m, m.NewArray<Words>(kMiB / kNodeBytes));
+  for (size_t i = 0; const Anchor* anchor = m.New<Anchor>(); ++i) m.Store(kept, i, Ref(anchor));
+  for (size_t i = 0; i < kHoles; ++i) m.Store(kept, 2 * i, Int(0));
+  m.Collect();
+  const NoCollectScope scope(m);
+  for (int i = 0; i < 8; ++i) ASSERT_NE(m.New<Anchor>(), nullptr);
+  size_t count = 8;
+  while (m.New<Node>() != nullptr) ++count;
+  EXPECT_EQ(count, kHoles);
+}
+
 TEST_P(LimitTest, WhatIsConstructedInSmallHolesKeepsItsYoungChildren) {
   constexpr size_t kCount = 2000;
   Mutator& m = Start();

@@ -59,7 +59,7 @@ std::vector<std::string> NeverReached(Totals totals) {
 // About one program in ten thousand comes to this.
 TEST(ModelTest, GapsAroundObjectsThatWerePinnedTakeNoRoomFromAFixedHalf) {
   Totals totals;
-  RunSeed(23444, totals);
+  for (const uint64_t seed : {23444, 7006446, 7010158}) RunSeed(seed, totals);
   EXPECT_GT(totals.collections, 0);
 }
 
