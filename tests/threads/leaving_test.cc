@@ -93,7 +93,7 @@ TEST_F(LeavingTest, AChildKeepsWhatALeftThreadHasPutInSmallHoles) {
   const Handle<Node*> list(m, nullptr);
   const auto work = [&](Mutator& own) {
     if (list.Get(own) == nullptr) list.Set(own, NewList(own, kCount));
-    std::this_thread::yield();
+    own.Safepoint();
   };
   Beside(m, work, [&] {
     EXPECT_TRUE(Succeeded(RunInChild([&] {
