@@ -89,10 +89,15 @@ TEST_F(LeavingTest, AChildCollectsWithoutTheThreadsOfItsParent) {
 TEST_F(LeavingTest, AChildKeepsWhatALeftThreadHasPutInSmallHoles) {
   constexpr size_t kCount = 1000;
   Mutator& m = Start("mode=marksweep");
-  const Local kept(m, NewAnchorsAndHoles(m, 2 * kCount));
+  const Local kept(m, NewAnchorsAndHoles(m, 4 * kCount));
   const Handle<Node*> list(m, nullptr);
+  size_t length = 0;
   const auto work = [&](Mutator& own) {
-    if (list.Get(own) == nullptr) list.Set(own, NewList(own, kCount));
+    // Each short array leaves a word of its hole, which is no object.
+    for (; length < kCount; ++length) {
+      static_cast<void>(own.NewArray<Bytes>(8));
+      list.Set(own, NewNode(own, static_cast<int64_t>(length), list.Get(own)));
+    }
     own.Safepoint();
   };
   Beside(m, work, [&] {
