@@ -8,6 +8,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "inspect/escape.h"
+#include "platform/exit.h"
 #include "platform/file.h"
 #include "platform/process.h"
 

@@ -5,7 +5,6 @@
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
 #include "platform/process.h"
-#include "platform/process_life.h"
 #include "telemetry/stats_json.h"
 
 namespace tenure::internal {

@@ -9,8 +9,8 @@
 
 #include "absl/status/status.h"
 #include "absl/strings/str_cat.h"
+#include "platform/exit.h"
 #include "platform/process.h"
-#include "platform/process_life.h"
 #include "platform/threads.h"
 
 namespace tenure::internal {

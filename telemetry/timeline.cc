@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "platform/process_life.h"
+#include "platform/process.h"
 
 namespace tenure::internal {
 namespace {

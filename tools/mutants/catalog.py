@@ -454,4 +454,9 @@ MUTANTS = [
            triggers("*.DonatedTime*")),
     Mutant("release-starts-over", "Each quantum of a release searches from the top again",
            "oldgen/large_space.cc", "idle_end_ = begin;", "", triggers("*.GivingMemoryBack*")),
+
+    # The process.
+    Mutant("late-failure-lost", "A finding late in an exit leaves the status at 0",
+           "platform/exit.cc", "if (has_had_last_word.exchange(false))", "if (false)",
+           Suite("//tests/guest:exit_test")),
 ]
