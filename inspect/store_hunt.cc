@@ -22,7 +22,7 @@ namespace {
 constexpr size_t kMostWatchedBytes = 64 * kKiB;
 // An append writes just past what is reported, and one instruction writes no more than this.
 constexpr size_t kSlackBytes = 64;
-constexpr size_t kMostFrames = 32;
+constexpr size_t kMostStoreFrames = 32;
 
 }  // namespace
 
@@ -105,7 +105,7 @@ void StoreHunt::OnWrite(Address address, void* self) {
 void StoreHunt::Stop(const char* where, size_t skipped_frames) const {
   StopTrappingWrites();
   std::vector<Address> addresses;
-  for (const Call call : Backtrace(0, kMostFrames)) addresses.push_back(call.return_address);
+  for (const Call call : Backtrace(0, kMostStoreFrames)) addresses.push_back(call.return_address);
   const std::vector<std::string> frames = DescribeBacktrace(addresses);
   Fatal(absl::StrCat("the store that misses its barrier ", where, ":\n    ",
                      absl::StrJoin(frames.begin() + static_cast<ptrdiff_t>(

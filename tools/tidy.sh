@@ -19,7 +19,10 @@ tidy() {
 # private names may clash there, so only a file that fails alone has failed.
 if [[ $1 == --job ]]; then
   read -ra files <<<"$2"
-  ((${#files[@]} > 1)) && tidy "${files[@]}" >/dev/null && exit
+  if ((${#files[@]} > 1)); then
+    tidy "${files[@]}" >/dev/null && exit
+    echo "$(dirname "${files[0]}")/ fails as one unit, so each file is checked alone" >&2
+  fi
   status=0
   for file in "${files[@]}"; do
     # Printed whole and only on failure: jobs do not interleave, and a clean file says nothing.
@@ -30,11 +33,16 @@ if [[ $1 == --job ]]; then
   exit "$status"
 fi
 
-declare -A jobs
+declare -A jobs mains
 keys=()
 for file in "$@"; do
-  key=$file
-  [[ $file != *.cc ]] || grep -q '^int main(\|LLVMFuzzer' "$file" || key=$(dirname "$file")
+  key=$(dirname "$file")
+  if [[ $file != *.cc ]]; then
+    key=$file
+  elif grep -q '^int main(\|LLVMFuzzer' "$file"; then
+    # A unit has room for one.
+    [[ ! -v mains[$key] ]] && mains[$key]=$file || key=$file
+  fi
   [[ -v jobs[$key] ]] || keys+=("$key")
   jobs[$key]+="$file "
 done
