@@ -89,7 +89,11 @@ TEST_F(TriggerTest, ScopesThatOverflowEdenDoNotStallACycle) {
   Mutator& m = Start("", LowBitHost(), kCountedTime);
   NewList(m, 96 * kMiB / kNodeBytes);
   for (int request = 0; request < 40; ++request) {
-    ASSERT_TRUE(BuildInScope(m, 16 * kMiB));
+    {
+      const NoCollectScope scope(m);
+      for (size_t done = 0; done < 16 * kMiB; done += kKiB)
+        ASSERT_NE(m.NewArray<Bytes>(kKiB), nullptr);
+    }
     m.Safepoint();
   }
   EXPECT_LT(stats().committed_bytes, 80 * kMiB);
