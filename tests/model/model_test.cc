@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/base/config.h"
 #include "gtest/gtest.h"
 #include "tenure/heap.h"
 #include "tests/model/choices.h"
@@ -41,7 +42,7 @@ bool MustHappen(size_t event, Mode mode) {
   return event < kFirstIncrementalEvent || mode != Mode::kSemispace;
 }
 
-std::vector<std::string> NeverReached(Totals totals) {
+[[maybe_unused]] std::vector<std::string> NeverReached(Totals totals) {
   std::vector<std::string> gaps;
   for (const Mode mode : {Mode::kGenerational, Mode::kSemispace, Mode::kMarkSweep}) {
     auto& covered = totals.covered[ModeName(mode)];
@@ -67,8 +68,13 @@ TEST(ModelTest, GapsAroundObjectsThatWerePinnedTakeNoRoomFromAFixedHalf) {
 // heap collects, so a change of policy may call for another round. Only programs that replay count,
 // so that the OS has no say in the result.
 TEST(ModelTest, AgreesAfterEveryCollection) {
-  constexpr uint64_t kLeastRounds = 2;
   Totals totals;
+#ifdef ABSL_HAVE_ADDRESS_SANITIZER
+  // A round is several times slower here, and the other builds ask for every case.
+  for (const uint64_t seed : SeedsOfRound(0)) RunSeed(seed, totals);
+  EXPECT_GT(totals.collections, 0);
+#else
+  constexpr uint64_t kLeastRounds = 2;
   Totals uncounted;
   for (uint64_t round = 0; round < kLeastRounds || (round < 8 && !NeverReached(totals).empty());
        ++round) {
@@ -81,6 +87,7 @@ TEST(ModelTest, AgreesAfterEveryCollection) {
     }
   }
   EXPECT_EQ(NeverReached(totals), std::vector<std::string>());
+#endif
 }
 
 TEST(ModelTest, ASeedReplaysTheSameProgram) {
