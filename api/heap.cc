@@ -163,6 +163,7 @@ std::vector<Finding> Heap::Verify() const {
         "BlockingScope first.");
   }
   for (internal::Safepoints::Member* member : heap->safepoints.members()) member->Close();
+  heap->collector.cycle().StopHelpers();
   heap->spaces.slot_log.ReplaceByCards();
   return heap->checker.Verify();
 }

@@ -43,6 +43,7 @@ absl::Status WriteWhileStopped(internal::HeapImpl& heap, SlowPath& path,
   } else if (heap.safepoints.running() > 1) {
     return absl::FailedPreconditionError("a NoCollectScope is open while other mutators run");
   }
+  heap.collector.cycle().StopHelpers();
   heap.checker.CheckStructure("before saving an image");
   for (const RootToSave& root : roots) {
     heap.checker.CheckValue(root.word, root.kind, "a root of the image");

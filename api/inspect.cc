@@ -56,6 +56,7 @@ auto InspectFrom(internal::Address stack_top, Mutator& mutator, const char* acti
     if (stops) safepoints.Resume();
   };
   for (internal::Safepoints::Member* each : safepoints.members()) each->Close();
+  heap->collector.cycle().StopHelpers();
   const internal::Checker::CallbackScope scope(heap->checker);
   return look(ObjectGraph(heap->spaces.view, heap->roots, namer));
 }

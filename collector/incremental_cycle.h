@@ -43,7 +43,8 @@ class IncrementalCycle {
   // Around all that a pause does, with a cycle or without. Helpers work between pauses.
   void BeginPause();
   void EndPause();
-  // They then rest until the next pause ends. It needs the lock alone.
+  // They then rest until the next pause ends. It needs the lock alone. A walk of the heap outside a
+  // pause calls it, since they write to headers.
   void StopHelpers();
   bool has_helpers() const { return has_helpers_; }
   bool is_helped() const { return spaces_.concurrent_marker.is_busy() || janitor_.is_busy(); }

@@ -90,7 +90,9 @@ class LargeSpace {
   void Unmark(LargePrefix& prefix) const { prefix.last_marking = ended_marking_; }
   // Condemns what is not marked. It stays in the list, intact, until it is swept.
   void EndMarking();
-  bool IsCondemned(const LargePrefix& prefix) const { return prefix.last_marking < ended_marking_; }
+  bool IsCondemned(const LargePrefix& prefix) const {
+    return RacyLoad(&prefix.last_marking) < ended_marking_;
+  }
   // Frees the next object if it is condemned.
   void SweepNext();
   bool is_sweeping() const { return unswept_ != nullptr; }

@@ -4,12 +4,16 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <string>
 #include <thread>
 #include <vector>
 
 #include "heap/heap_impl.h"
 #include "oldgen/prefaulter.h"
 #include "platform/mapping.h"
+#include "tenure/image.h"
+#include "tenure/inspect.h"
 #include "tests/support/process.h"
 #include "tests/support/support.h"
 
@@ -77,6 +81,25 @@ TEST_F(HelpersTest, TheyMarkWithoutAPause) {
   EXPECT_EQ(stats().incremental_steps, steps);
   FinishCycle(m);
   EXPECT_TRUE(IsList(list, kLength));
+}
+
+// They write to headers, which a walk reads.
+TEST_F(HelpersTest, TheyRestWhileTheHeapIsWalked) {
+  const std::string path = testing::TempDir() + "walked.image";
+  const std::function<bool(Mutator&)> walks[] = {
+      [&](Mutator&) { return heap().Verify().empty(); },
+      [](Mutator& m) { return !TakeCensus(m).empty(); },
+      [&](Mutator& m) { return SaveImage(m, path, {}).ok(); },
+  };
+  Mutator& m = StartGated();
+  const Local list(m, NewList(m, kLength));
+  for (const auto& walk : walks) {
+    BeginCycle(m);
+    EXPECT_TRUE(walk(m));
+    EXPECT_FALSE(LockedHeap(m)->spaces.concurrent_marker.is_busy());
+    FinishCycle(m);
+    EXPECT_TRUE(IsList(list, kLength));
+  }
 }
 
 TEST_F(HelpersTest, AReferenceThatMovesBehindThemIsKept) {
