@@ -79,6 +79,8 @@ fi
 if [[ $system == windows ]]; then
   # Nothing here needs .NET or HTML, and a crash must not wait for a debugger.
   export WINEPREFIX=$cache/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe='
-  [[ -d $WINEPREFIX ]] || wine wineboot --init >&2
+  [[ -d $WINEPREFIX ]] || { wine wineboot --init >&2 && wineserver --wait; }
+  # A program fails if it reaches a server that is shutting down. This fails if one is running.
+  wineserver --persistent=10 &>/dev/null || true
 fi
 exec /usr/bin/python3 "$here/run_tests.py" "$system" "$build" "$@"
