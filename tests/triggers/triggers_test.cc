@@ -86,17 +86,21 @@ TEST_P(ModeTriggerTest, AnySafepointPaysForTheScopesBeforeIt) {
 
 // Every poll then begins with a minor collection, and there is much memory to give back.
 TEST_F(TriggerTest, ScopesThatOverflowEdenDoNotStallACycle) {
-  Mutator& m = Start("", LowBitHost(), kCountedTime);
-  NewList(m, 96 * kMiB / kNodeBytes);
-  for (int request = 0; request < 40; ++request) {
-    {
-      const NoCollectScope scope(m);
-      for (size_t done = 0; done < 16 * kMiB; done += kKiB)
-        ASSERT_NE(m.NewArray<Bytes>(kKiB), nullptr);
+  for (const auto& [options, most_bytes] :
+       {std::pair{"", 200 * kMiB}, std::pair{"pause_target=1ms", 140 * kMiB}}) {
+    Mutator& m = Start(options, LowBitHost(), kCountedTime);
+    NewList(m, 96 * kMiB / kNodeBytes);
+    for (int request = 0; request < 40; ++request) {
+      {
+        const NoCollectScope scope(m);
+        for (size_t done = 0; done < 16 * kMiB; done += kKiB)
+          ASSERT_NE(m.NewArray<Bytes>(kKiB), nullptr);
+      }
+      m.Safepoint();
     }
-    m.Safepoint();
+    EXPECT_LT(stats().committed_bytes, 80 * kMiB) << options;
+    EXPECT_LT(stats().peak_committed_bytes, most_bytes) << options;
   }
-  EXPECT_LT(stats().committed_bytes, 80 * kMiB);
 }
 
 TEST_P(ModeTriggerTest, TheEndOfAScopeCollectsNothing) {
