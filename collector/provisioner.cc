@@ -23,6 +23,8 @@ bool Provisioner::ReserveForPromoting(size_t bytes) {
 }
 
 bool Provisioner::Resize(Area& area, size_t bytes) {
+  // An area may be filled to its very end, and has to be walked a word at a time.
+  bytes = RoundDown(bytes, kWordBytes);
   if (bytes == area.capacity()) return true;
   MakeAvailable(Excess(area.CostOf(bytes), area.committed_bytes()));
   return area.Resize(bytes);

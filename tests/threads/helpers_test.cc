@@ -198,6 +198,19 @@ TEST_F(HelpersTest, ThreadsThatCopyTogetherMakeOneCopyOfEachObject) {
   }
 }
 
+// A quarter of such an eden is no whole number of words, and a thread takes all the room it sees.
+TEST_F(HelpersTest, ThreadsThatCopyTogetherFillAHalfOfAnySize) {
+  constexpr size_t kLists = 1000;
+  for (const std::string bytes : {"4202312", "4202320", "4202328", "4202333"}) {
+    Mutator& m = Start("gc_threads=2,nursery=" + bytes, LowBitHost(), {.helpers_go_first = true});
+    const Local lists(m, m.NewArray<Nodes>(kLists));
+    for (size_t i = 0; i < kLists; ++i) m.Store(lists, i, NewList(m, 100));
+    m.Collect(Collection::kMinor);
+    ASSERT_EQ(LockedHeap(m)->spaces.parallel_scan.helpers_joined(), 1);
+    EXPECT_TRUE(IsSound(heap())) << bytes;
+  }
+}
+
 // There are cards for several rounds. Each target has two slots, which may be in different ones.
 TEST_F(HelpersTest, ThreadsThatScanCardsTogetherUpdateEverySlotAndKeepItsCard) {
   constexpr size_t kTargets = 20'000;
